@@ -1,0 +1,1 @@
+"""Finding programs that do the same thing."""

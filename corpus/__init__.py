@@ -1,0 +1,1 @@
+"""Finding programs, and running a job over them."""

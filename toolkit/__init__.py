@@ -1,0 +1,3 @@
+"""Read C and COBOL into one intermediate representation."""
+
+__version__ = "0.1.0"
