@@ -1,0 +1,1 @@
+"""The IR: nodes, types, symbols and intrinsics, and what derives from their declarations."""

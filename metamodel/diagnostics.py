@@ -1,0 +1,54 @@
+"""What is wrong with an input, and where."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+from cognir.metamodel.source import SourceMap, Span
+
+_EXCERPT_REACH = 100
+
+
+class CognirError(Exception):
+    """A fault in what the user gave, with a message that is fit to show as it is."""
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+@dataclass(slots=True, frozen=True)
+class Diagnostic:
+    """A message about a place. `excerpt` is the text around it, and `caret` an index into that."""
+
+    severity: Severity
+    message: str
+    path: str
+    line: int = 1
+    column: int = 1
+    excerpt: str = ""
+    caret: int = 0
+
+    @classmethod
+    def at(cls, sources: SourceMap, span: Span, severity: Severity, message: str) -> Self:
+        file = sources.file_at(span[0])
+        line, column = file.position(span[0])
+        caret = min(column - 1, _EXCERPT_REACH)
+        here = span[0] - file.base
+        excerpt = file.text[here - caret : here + _EXCERPT_REACH].partition("\n")[0]
+        return cls(severity, message, file.path, line, column, excerpt.rstrip(), caret)
+
+    def __str__(self) -> str:
+        heading = f"{self.path}:{self.line}:{self.column}: {self.severity}: {self.message}"
+        if not self.excerpt:
+            return printable(heading)
+        indent = len(self.excerpt[: self.caret].expandtabs())
+        return f"{printable(heading)}\n  {printable(self.excerpt.expandtabs())}\n  {' ' * indent}^"
+
+
+def printable(text: str) -> str:
+    """Text that no terminal, XML parser or encoder can trip on, with as many characters."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)

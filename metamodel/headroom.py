@@ -1,0 +1,38 @@
+"""Settings of the Python runtime that suit building and descending large trees."""
+
+import gc
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_FRAMES = 50_000
+
+_lock = threading.Lock()
+_users = 0
+_saved = (0, False)
+
+
+@contextmanager
+def headroom() -> Iterator[None]:
+    """Allow deep recursion, and pause the cycle collector, until the last user leaves.
+
+    The nesting limit bounds a tree's depth, but above what Python allows by default. The collector
+    would scan a growing tree again and again, and find nothing.
+    """
+    global _users, _saved
+    with _lock:
+        if not _users:
+            _saved = sys.getrecursionlimit(), gc.isenabled()
+            sys.setrecursionlimit(max(_saved[0], _FRAMES))
+            gc.disable()
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                sys.setrecursionlimit(_saved[0])
+                if _saved[1]:
+                    gc.enable()
