@@ -1,0 +1,54 @@
+"""From the paths that a user gives to the programs in them."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from cognir.corpus.codenet import is_codenet, read_codenet
+from cognir.corpus.languages import PROGRAM_ENDINGS, language_of, program_language_of
+from cognir.corpus.program import Program
+from cognir.corpus.rows import is_json_lines, read_rows
+from cognir.frontends.finder import files_under
+from cognir.frontends.options import Language, Options
+
+
+def find_programs(
+    paths: Iterable[Path], language: Language | None, options: Options
+) -> Iterator[Program]:
+    """The programs in files, folders and corpora, one at a time and in a fixed order.
+
+    `language` is that of a named file, and of rows that state none. In a folder it selects.
+    """
+    for path in paths:
+        problem = "the corpus has no rows"
+        programs: Iterable[Program]
+        if path.is_dir():
+            endings = ", ".join(e for e, of in PROGRAM_ENDINGS.items() if language in (None, of))
+            problem = f"the folder holds no program ({endings})"
+            in_codenet = is_codenet(path)
+            programs = (
+                read_codenet(path, language) if in_codenet else _under(path, language, options)
+            )
+        elif is_json_lines(path):
+            programs = read_rows(path, language, options)
+        else:
+            programs = [file_program(path, language, options)]
+        for program in programs:
+            problem = ""
+            yield program
+        if problem:
+            yield Program(str(path), None, problem=problem)
+
+
+def file_program(path: Path, language: Language | None, options: Options) -> Program:
+    problem = "" if path.exists() else "there is no such file"
+    language = language or language_of(path, options)
+    return Program(str(path), path.as_posix(), language, problem=problem)
+
+
+def _under(folder: Path, language: Language | None, options: Options) -> Iterator[Program]:
+    for path in files_under(folder):
+        found = program_language_of(path, options)
+        if found and language in (None, found):
+            is_special = path.exists() and not path.is_file()
+            problem = "it is not a regular file" if is_special else ""
+            yield Program(str(path), path.as_posix(), found, root=folder, problem=problem)

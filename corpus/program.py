@@ -1,0 +1,54 @@
+"""One program of a batch, before it is parsed."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cognir.frontends import build_unit
+from cognir.frontends.options import Language, Options
+from cognir.frontends.reading import clean, read_source
+from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
+from cognir.metamodel.nodes import Module
+from cognir.metamodel.source import SourceMap
+from cognir.metamodel.symbols import SymbolTable
+from cognir.metamodel.unit import CompilationUnit
+
+Key = str | int
+
+
+@dataclass(slots=True, frozen=True)
+class Program:
+    """A file, or with `code`, a corpus row. `path` is what diagnostics call it.
+
+    `root` is the folder that the file was found under. `problem` says why it cannot be read, and
+    with no `index` it only stands for that problem.
+    """
+
+    path: str
+    index: Key | None
+    language: Language | None = None
+    label: Key | None = None
+    code: str | None = None
+    root: Path | None = None
+    problem: str = ""
+
+    def parse(self, options: Options) -> CompilationUnit:
+        """The program's IR. If it cannot be read, that is empty and has the cause as an error."""
+        try:
+            if self.problem or not self.language:
+                raise CognirError(self.problem or "its language is not known; give --language")
+            if self.code is None:
+                file = Path(self.path)
+                options = replace(options, root=options.root or self.root or file.parent)
+                text = read_source(file, options)
+            else:
+                text = clean(self.code, options)
+        except CognirError as error:
+            return self.failure(str(error))
+        return build_unit(text, self.path, self.language, options)
+
+    def failure(self, message: str) -> CompilationUnit:
+        sources = SourceMap()
+        sources.add(self.path, "")
+        error = Diagnostic(Severity.ERROR, message, self.path)
+        empty = Module((0, 0), [], [], None)
+        return CompilationUnit(self.language or "", sources, SymbolTable(), empty, [error])

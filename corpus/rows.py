@@ -1,0 +1,52 @@
+"""Corpora in JSON Lines."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from cognir.corpus.languages import LANGUAGES
+from cognir.corpus.program import Program
+from cognir.frontends.options import Language, Options
+
+
+def is_json_lines(path: Path) -> bool:
+    return path.name.lower().endswith((".jsonl", ".ndjson", ".gz"))
+
+
+def read_rows(path: Path, language: Language | None, options: Options) -> Iterator[Program]:
+    """A program for each row. One that is not a proper row comes with its problem."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    number = 0
+    try:
+        with opener(path, "rt", encoding=options.encoding, errors="surrogateescape") as lines:
+            for number, line in enumerate(lines, 1):
+                if line.strip(" \t\n\x1a"):
+                    yield _program(line, path, number, language)
+    except (OSError, EOFError, zlib.error, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        after = f" after line {number}" if number else ""
+        yield Program(str(path), None, problem=f"cannot read the corpus{after}: {cause}")
+
+
+def _program(line: str, path: Path, number: int, language: Language | None) -> Program:
+    place = f"{path}[line {number}]"
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        hint = "check --encoding" if "\0" in line else getattr(error, "msg", error)
+        return Program(place, None, problem=f"the row is not JSON: {hint}")
+    if not isinstance(row, dict):
+        return Program(place, None, problem="the row is not a JSON object")
+    index, label, stated = row.get("index"), row.get("label"), row.get("language")
+    language = LANGUAGES.get(str(stated).strip().lower()) if stated else language
+    if not isinstance(index, str | int):
+        return Program(place, None, problem="the row needs an `index`: a string or an integer")
+    if not isinstance(label, str | int | None):
+        return Program(place, index, problem="the row's `label` is not a string or an integer")
+    if not isinstance(row.get("code"), str):
+        return Program(place, index, label=label, problem="the row needs `code`: a string")
+    if stated and not language:
+        return Program(place, index, label=label, problem=f"`{stated}` is not c or cobol")
+    return Program(f"{path}[{index}]", index, language, label, row["code"])
