@@ -6,7 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_FRAMES = 50_000
+# Within what the C stack holds too, for the libraries that recurse there.
+_FRAMES = 12_000
 
 _lock = threading.Lock()
 _users = 0

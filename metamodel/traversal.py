@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from operator import attrgetter, is_
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from cognir.metamodel.nodes import ASTNode, Statement
 from cognir.metamodel.schema import NODE_CLASSES, features
 from cognir.metamodel.symbols import Symbol
 
 Node = TypeVar("Node", bound=ASTNode)
-Rule = Callable[[Any], Any]
+Rules = Mapping[type, Callable[[Any], Any]]
 BlockRule = Callable[[list[Statement]], list[Statement]]
 
 _FIELDS = {cls: [f.name for f in features(cls)] for cls in NODE_CLASSES}
@@ -66,7 +66,7 @@ def find(root: ASTNode, kind: type[Node]) -> Iterator[Node]:
     return (node for node in walk(root) if isinstance(node, kind))
 
 
-def rewrite(root: ASTNode, rules: Mapping[type, Rule], block_rule: BlockRule | None = None) -> Any:
+def rewrite(root: Node, rules: Rules, block_rule: BlockRule | None = None) -> Node:
     """A tree with each node replaced, children first, by what its class's rule returns.
 
     A rule may return a list for a node that stands in a list. `block_rule` then gets each list of
@@ -100,7 +100,7 @@ def rewrite(root: ASTNode, rules: Mapping[type, Rule], block_rule: BlockRule | N
         rule = rules.get(cls)
         return rule(node) if rule else node
 
-    return visit(root)
+    return cast(Node, visit(root))
 
 
 def clone(node: Node) -> Node:

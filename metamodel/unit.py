@@ -26,5 +26,11 @@ class CompilationUnit:
     def errors(self) -> list[Diagnostic]:
         return [found for found in self.diagnostics if found.severity is Severity.ERROR]
 
+    def __eq__(self, other: object) -> bool:
+        # The schema is read from this class, so it cannot be imported before it.
+        from cognir.metamodel.equality import equal
+
+        return equal(self, other)
+
     def __repr__(self) -> str:
         return f"<CompilationUnit {self.path}>"
