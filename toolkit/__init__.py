@@ -1,3 +1,48 @@
-"""Read C and COBOL into one intermediate representation."""
+"""Read C and COBOL into one intermediate representation; inspect it, run it, and find clones."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from cognir.batches import check as check
+    from cognir.batches import export as export
+    from cognir.metamodel.diagnostics import CognirError as CognirError
+    from cognir.metamodel.traversal import rewrite as rewrite
+    from cognir.metamodel.traversal import walk as walk
+    from cognir.metamodel.unit import CompilationUnit as CompilationUnit
+    from cognir.metamodel.verify import verify as verify
+    from cognir.parsing import parse as parse
+    from cognir.parsing import parse_text as parse_text
+    from cognir.ranking import evaluate as evaluate
+    from cognir.ranking import rank as rank
+    from cognir.rendering import ir as ir
+    from cognir.rendering import sbt as sbt
+
+# Each module is imported when one of its names is first used, so that a command starts quickly.
+_EXPORTS = {
+    "batches": "check export",
+    "metamodel.diagnostics": "CognirError",
+    "metamodel.traversal": "rewrite walk",
+    "metamodel.unit": "CompilationUnit",
+    "metamodel.verify": "verify",
+    "parsing": "parse parse_text",
+    "ranking": "evaluate rank",
+    "rendering": "ir sbt",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)
+
+
+if not TYPE_CHECKING:
+    __all__ = __dir__()
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return globals()[name]

@@ -1,0 +1,6 @@
+"""`python -m cognir`."""
+
+from cognir.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="cognir")

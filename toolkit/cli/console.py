@@ -1,0 +1,75 @@
+"""How commands read their one program, and where their results and diagnostics go."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+import cognir
+from cognir.metamodel.diagnostics import Diagnostic, Severity
+from cognir.metamodel.unit import CompilationUnit
+
+
+class Diagnostics:
+    """Prints diagnostics, and remembers whether one was an error."""
+
+    def __init__(self) -> None:
+        self.any_error = False
+
+    def __call__(self, diagnostic: Diagnostic) -> None:
+        self.any_error |= diagnostic.severity is Severity.ERROR
+        click.echo(diagnostic, err=True)
+
+
+@contextmanager
+def reporting() -> Iterator[Diagnostics]:
+    """Ends the command with status 1 after the block, if an error was reported in it."""
+    report = Diagnostics()
+    yield report
+    if report.any_error:
+        sys.exit(1)
+
+
+@contextmanager
+def reading(file: Path, settings: dict[str, Any]) -> Iterator[CompilationUnit]:
+    """A file's unit. Despite errors, the block gets whatever could be recovered, if anything."""
+    unit = (
+        _parse_standard_input(**settings) if file == Path("-") else cognir.parse(file, **settings)
+    )
+    with reporting() as report:
+        for diagnostic in unit.diagnostics:
+            report(diagnostic)
+        if report.any_error and not unit.ast.body:
+            sys.exit(1)
+        yield unit
+
+
+def _parse_standard_input(language: str | None, **settings: Any) -> CompilationUnit:
+    if not language:
+        raise click.UsageError("Standard input needs --language.")
+    data = sys.stdin.buffer.read(settings["max_source_bytes"] + 1)
+    code = data.decode(settings["encoding"], "surrogateescape")
+    return cognir.parse_text(code, language, path="<stdin>", **settings)
+
+
+def files_read(file: Path, unit: CompilationUnit) -> list[Path]:
+    return [file, *(Path(source.path) for source in unit.sources.files)]
+
+
+def emit(lines: Iterable[str], output: Path | None, inputs: Iterable[Path] = ()) -> None:
+    """Write lines in UTF-8, whatever the locale, to a file or else to standard output."""
+    encoded = (f"{line}\n".encode("utf-8", "backslashreplace") for line in lines)
+    if output is None:
+        sys.stdout.buffer.writelines(encoded)
+    else:
+        from cognir.files import whole_file
+
+        with whole_file(output, inputs=inputs) as file:
+            file.writelines(encoded)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,84 @@
+"""The commands that rank a corpus by likeness, and score that ranking."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+import cognir
+from cognir.cli import options
+from cognir.cli.console import emit, plural, reporting
+
+_EVIDENCE = ("structure",)
+
+
+def _evidence(_: click.Context, __: click.Parameter, given: str) -> list[str]:
+    kinds = [kind.strip() for kind in given.split(",")]
+    if unknown := set(kinds) - set(_EVIDENCE):
+        raise click.BadParameter(f"this release has {', '.join(_EVIDENCE)}, not `{min(unknown)}`")
+    return kinds
+
+
+_ranking_options = options.stack(
+    click.argument("corpus", type=click.Path(path_type=Path)),
+    click.option(
+        "--against",
+        type=click.Path(path_type=Path),
+        help="Search this corpus for the clones, and not CORPUS itself.",
+    ),
+    click.option(
+        "--evidence",
+        default=",".join(_EVIDENCE),
+        callback=_evidence,
+        show_default=True,
+        help="A comma list of the kinds of evidence to use.",
+    ),
+    options.output_option,
+)
+
+
+@click.command()
+@_ranking_options
+@click.option("--top", type=click.IntRange(min=1), default=10, metavar="K", help="Answers. [10]")
+@options.batch_options
+def rank(corpus: Path, against: Path | None, output: Path | None, **settings: Any) -> None:
+    """List each program's likeliest clones, as CodeXGLUE predictions.
+
+    \b
+    cognir rank corpus.jsonl --top 2 -o predictions.jsonl
+    cognir rank cobol/ --against c/ --top 1
+    """
+    with reporting() as report:
+        rankings = cognir.rank(corpus, against, progress=True, report=report, **settings)
+        rows = (json.dumps(asdict(ranking)) for ranking in rankings)
+        emit(rows, output, filter(None, (corpus, against)))
+
+
+@click.command()
+@_ranking_options
+@options.format_option("text", "json")
+@options.batch_options
+def evaluate(
+    corpus: Path, against: Path | None, output: Path | None, format: str, **settings: Any
+) -> None:
+    """Score the ranking of a labelled corpus by MAP@R.
+
+    A program with no clone stays in the pool and is not scored.
+
+    \b
+    cognir evaluate corpus.jsonl
+    cognir evaluate cobol.jsonl --against c.jsonl --format json
+    """
+    with reporting() as report:
+        score = cognir.evaluate(corpus, against, progress=True, report=report, **settings)
+        text = (
+            f"MAP@R {score.map_at_r:.2f}"
+            f" ({plural(score.queries, 'program')} scored, in a pool of {score.pool:,})"
+        )
+        line = json.dumps(asdict(score)) if format == "json" else text
+        emit([line], output, filter(None, (corpus, against)))
+
+
+COMMANDS = [rank, evaluate]

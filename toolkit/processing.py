@@ -1,0 +1,87 @@
+"""Running a task on the IR of every program under some paths."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Generic, TypeVar, Unpack
+
+from cognir.corpus.discovery import find_programs
+from cognir.corpus.jobs import run_job
+from cognir.corpus.program import Key, Program
+from cognir.frontends.finder import forget_listings
+from cognir.frontends.options import Options
+from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
+from cognir.metamodel.headroom import headroom
+from cognir.metamodel.unit import CompilationUnit
+from cognir.parsing import load
+from cognir.settings import Paths, Settings, as_language, as_options, as_paths
+
+Result = TypeVar("Result")
+Task = Callable[[Program, CompilationUnit], Result]
+
+
+class BatchSettings(Settings, total=False):
+    """`jobs` is the number of processes, by default one a core. `progress` shows a bar in a
+    terminal. `report` gets each diagnostic as it is found.
+    """
+
+    language: str | None
+    jobs: int | None
+    progress: bool
+    report: Callable[[Diagnostic], None]
+
+
+@dataclass(slots=True)
+class Outcome(Generic[Result]):
+    path: str
+    index: Key | None
+    label: Key | None
+    diagnostics: list[Diagnostic]
+    result: Result
+
+    @property
+    def failed(self) -> bool:
+        return any(found.severity is Severity.ERROR for found in self.diagnostics)
+
+
+def process(
+    paths: Paths, task: Task[Result], **settings: Unpack[BatchSettings]
+) -> Iterator[Outcome[Result]]:
+    """The task's outcome for each program, in order. An unreadable one has an empty unit."""
+    language, jobs = as_language(settings.pop("language", None)), settings.pop("jobs", None)
+    progress, report = settings.pop("progress", False), settings.pop("report", None)
+    options = as_options(settings)
+    forget_listings()
+    programs = find_programs(as_paths(paths), language, options)
+    outcomes = run_job(partial(_outcome, task, options), programs, jobs)
+    for outcome in _with_bar(outcomes) if progress and sys.stderr.isatty() else outcomes:
+        if report:
+            for diagnostic in outcome.diagnostics:
+                report(diagnostic)
+        yield outcome
+
+
+def _with_bar(outcomes: Iterator[Outcome[Result]]) -> Iterator[Outcome[Result]]:
+    from tqdm import tqdm
+
+    with tqdm(unit=" programs", leave=False) as bar:
+        for outcome in outcomes:
+            if outcome.diagnostics:
+                bar.clear()
+            yield outcome
+            bar.update()
+
+
+@headroom()
+def _outcome(task: Task[Result], options: Options, program: Program) -> Outcome[Result]:
+    if program.code is not None:
+        options = replace(options, read_files=False)
+    try:
+        unit = load(program, options)
+        result = task(program, unit)
+    except Exception as error:  # whatever stops one program must not stop the rest
+        is_ours = not isinstance(error, CognirError | OSError)
+        unit = program.failure(f"a fault in cognir: {error!r}" if is_ours else str(error))
+        result = task(program, unit)
+    return Outcome(program.path, program.index, program.label, unit.diagnostics, result)

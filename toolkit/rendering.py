@@ -1,0 +1,48 @@
+"""One program's IR as text."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from cognir.analysis.learner import learner_form
+from cognir.backends.sbt import sbt_tokens
+from cognir.backends.token_map import default_token_map, read_token_map
+from cognir.metamodel.diagnostics import CognirError
+from cognir.metamodel.unit import CompilationUnit
+from cognir.settings import AnyPath
+
+TokenMap = bool | Mapping[str, str] | AnyPath
+
+
+def ir(unit: CompilationUnit, format: Literal["tree", "json"] = "tree") -> str:
+    """The IR as an outline, or in a stored form that `parse` loads again."""
+    if format == "tree":
+        from cognir.backends.tree import tree_lines
+
+        return "\n".join(tree_lines(unit))
+    if format == "json":
+        from cognir.backends.json_ir import to_json
+
+        return to_json(unit)
+    raise CognirError(f"the format `{format}` is not tree or json")
+
+
+def sbt(
+    unit: CompilationUnit,
+    *,
+    exact: bool = False,
+    anonymise: bool = True,
+    token_map: TokenMap = True,
+) -> list[str]:
+    """The SBT of the learner's form, or of the `exact` IR with its types.
+
+    `token_map` is True for the built-in map, False for none, or a map or its file.
+    """
+    root = (unit if exact else learner_form(unit)).ast
+    return sbt_tokens(root, typed=exact, anonymise=anonymise, token_map=as_token_map(token_map))
+
+
+def as_token_map(token_map: TokenMap) -> Mapping[str, str]:
+    if isinstance(token_map, bool):
+        return default_token_map() if token_map else {}
+    return token_map if isinstance(token_map, Mapping) else read_token_map(Path(token_map))
