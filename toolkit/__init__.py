@@ -15,10 +15,13 @@ if TYPE_CHECKING:
     from cognir.metamodel.verify import verify as verify
     from cognir.parsing import parse as parse
     from cognir.parsing import parse_text as parse_text
+    from cognir.pictures import draw as draw
     from cognir.ranking import evaluate as evaluate
     from cognir.ranking import rank as rank
     from cognir.rendering import ir as ir
     from cognir.rendering import sbt as sbt
+    from cognir.running import prepare as prepare
+    from cognir.running import run as run
 
 # Each module is imported when one of its names is first used, so that a command starts quickly.
 _EXPORTS = {
@@ -28,8 +31,10 @@ _EXPORTS = {
     "metamodel.unit": "CompilationUnit",
     "metamodel.verify": "verify",
     "parsing": "parse parse_text",
+    "pictures": "draw",
     "ranking": "evaluate rank",
     "rendering": "ir sbt",
+    "running": "prepare run",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
