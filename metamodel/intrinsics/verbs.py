@@ -63,7 +63,9 @@ VERBS = {
         "file:rw equal greater not_less less not_greater first last",
         f"invalid_key? {_FILE_ERRORS}",
     ),
-    **declare("COMMIT ROLLBACK UNLOCK DELETE-FILE SET-ENVIRONMENT", "value ..."),
+    **declare("COMMIT ROLLBACK UNLOCK DELETE-FILE", "value ..."),
+    # The variable's name, and then its value.
+    **declare("SET-ENVIRONMENT", "value ...", "exception?"),
     **declare("INITIATE GENERATE TERMINATE SUPPRESS", "value ..."),
     **declare("ENABLE DISABLE SEND RECEIVE PURGE", "value ...", "data?"),
     **declare(
@@ -76,7 +78,7 @@ VERBS = {
 }
 
 FUNCTIONS = {
-    **declare("IS-NUMERIC IS-ALPHABETIC IS-ALPHABETIC-LOWER IS-ALPHABETIC-UPPER"),
+    **declare("IS-NUMERIC IS-ALPHABETIC IS-ALPHABETIC-LOWER IS-ALPHABETIC-UPPER IS-DBCS IS-KANJI"),
     **declare("IS-IN-CLASS", "value characters"),
     # Whether another program called this one.
     **declare("IS-CALLED"),
@@ -94,5 +96,12 @@ FUNCTIONS = {
         STORED-CHAR-LENGTH SUBSTITUTE SUBSTITUTE-CASE SUM TAN TEST-DATE-YYYYMMDD TEST-DAY-YYYYDDD
         TEST-FORMATTED-DATETIME TEST-NUMVAL TEST-NUMVAL-C TEST-NUMVAL-F UPPER-CASE VARIANCE
         WHEN-COMPILED YEAR-TO-YYYY
+    """),
+    # Those that only one dialect has.
+    **declare("""
+        BIT-OF BIT-TO-CHAR LOCALE-COMPARE LOCALE-DATE LOCALE-TIME LOCALE-TIME-FROM-SECONDS
+        MODULE-CALLER-ID MODULE-DATE MODULE-FORMATTED-DATE MODULE-PATH MODULE-SOURCE MODULE-TIME
+        MONETARY-DECIMAL-POINT MONETARY-THOUSANDS-SEPARATOR NUMERIC-DECIMAL-POINT
+        NUMERIC-THOUSANDS-SEPARATOR ULENGTH UPOS USUBSTR USUPPLEMENTARY UUID4 UVALID UWIDTH
     """),
 }

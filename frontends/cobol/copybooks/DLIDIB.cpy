@@ -1,0 +1,11 @@
+*> The IMS interface block, which EXEC DLI fills.
+01 DLIDIB.
+   05 DIBVER PIC X(2).
+   05 DIBSTAT PIC X(2).
+   05 DIBSEGM PIC X(8).
+   05 FILLER PIC X(2).
+   05 DIBSEGLV PIC X(2).
+   05 DIBKFBL PIC S9(4) COMP.
+   05 DIBDBDNM PIC X(8).
+   05 DIBDBORG PIC X(8).
+   05 FILLER PIC X(6).

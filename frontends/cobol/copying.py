@@ -1,0 +1,186 @@
+"""From a program's file to its tokens, with COPY, EXEC SQL INCLUDE and REPLACE carried out."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cognir.frontends.cobol.commentary import strip_commentary
+from cognir.frontends.cobol.cursor import Cursor, Mistake, close
+from cognir.frontends.cobol.directives import Directives
+from cognir.frontends.cobol.formats import Lines, looks_fixed, split_cards
+from cognir.frontends.cobol.library import built_in, find_member
+from cognir.frontends.cobol.replacing import Replacement, check_size, read_replacements, replace
+from cognir.frontends.cobol.tokens import Tokens
+from cognir.frontends.options import Options
+from cognir.frontends.reporter import LimitExceeded, Reporter
+from cognir.metamodel.diagnostics import CognirError
+from cognir.metamodel.source import SourceFile, Span
+
+
+@dataclass(slots=True)
+class _Text:
+    """A file's tokens and the members between them. Its size is known before anything is copied."""
+
+    size: int = 0
+    parts: "list[Tokens | tuple[_Text, list[Replacement]]]" = field(default_factory=list)
+
+
+class Copier:
+    """`incomplete` says whether some member was not to be had."""
+
+    def __init__(self, reporter: Reporter, options: Options) -> None:
+        self.reporter, self.options = reporter, options
+        self.directives = Directives(reporter, options.defines)
+        self.incomplete = False
+        self._has_replace = False
+        self._members: dict[tuple[str, str, Path], _Text | None] = {}
+        self._files: dict[Path, _Text] = {}
+        self._open: list[Path] = []
+
+    def program(self) -> Tokens:
+        file = self.reporter.sources.files[0]
+        file.text = split_cards(file.text)
+        tokens = self._spliced(self._read(file, self._is_fixed(file.text, None)))
+        self.directives.finish()
+        return close(self._replaced(tokens) if self._has_replace else tokens, 0)
+
+    def built_in(self, name: str) -> Tokens:
+        return close(self._spliced(self._read_built_in(name)), 0)
+
+    def _read_built_in(self, name: str) -> _Text:
+        return self._read(self.reporter.sources.add(f"<{name}>", built_in()[name]), fixed=False)
+
+    def _is_fixed(self, text: str, includer_is: bool | None) -> bool:
+        if self.options.source_format == "auto":
+            return looks_fixed(text, includer_is)
+        return self.options.source_format == "fixed" if includer_is is None else includer_is
+
+    def _read(self, file: SourceFile, fixed: bool) -> _Text:
+        limit = self.options.max_file_tokens
+        lines = Lines(file, fixed, self.directives)
+        tokens = lines.tokens(limit + 1)
+        check_size(len(tokens), limit, (file.base, file.base))
+        vocabulary = set(tokens.words)
+        tokens = strip_commentary(tokens, vocabulary)
+        self._has_replace |= "REPLACE" in vocabulary
+        starts = tokens.positions("COPY") if "COPY" in vocabulary else []
+        if "INCLUDE" in vocabulary:
+            before = (at - 2 for at in tokens.positions("INCLUDE"))
+            starts += [at for at in before if tokens.words[at : at + 2] == ["EXEC", "SQL"]]
+        text = _Text(len(tokens))
+        if not starts:
+            text.parts.append(tokens)
+            return text
+        count, cursor = len(tokens), Cursor(close(tokens, file.base), self.reporter)
+        for start in sorted(starts):
+            if start >= cursor.at:
+                text.parts.append(tokens[cursor.at : start])
+                cursor.at = start
+                self._copy(cursor, text, Path(file.path), lines.fixed)
+                check_size(text.size, limit, tokens.spans[start])
+        text.parts.append(tokens[cursor.at : count])
+        return text
+
+    def _copy(self, cursor: Cursor, text: _Text, includer: Path, fixed: bool) -> None:
+        """COPY name [OF library] [SUPPRESS] [REPLACING ...] . | EXEC SQL INCLUDE name END-EXEC"""
+        first, library, replacements = cursor.at, "", []
+        try:
+            if cursor.accept_phrase("EXEC", "SQL", "INCLUDE"):
+                name = cursor.unbroken()
+                cursor.expect("END-EXEC")
+                cursor.accept(".")
+            else:
+                cursor.at += 1
+                name = cursor.unbroken()
+                if cursor.accept_any("OF", "IN"):
+                    library = cursor.unbroken().strip("\"'")
+                cursor.skip("SUPPRESS", "PRINTING")
+                if cursor.accept("REPLACING"):
+                    replacements = read_replacements(cursor)
+                if not cursor.accept("."):
+                    self.reporter.warning(cursor.span(first), "COPY should end with a period")
+        except Mistake as mistake:
+            cursor.report(mistake)
+            cursor.skip_to((".",))
+            cursor.accept(".")
+            self.incomplete = True
+            return
+        key = name.strip("\"'").replace("\\", "/"), library, includer
+        if key not in self._members:
+            self._members[key] = self._member(*key, fixed, cursor.span(first))
+        if member := self._members[key]:
+            text.parts.append((member, replacements))
+            text.size += member.size
+        else:
+            self.incomplete = True
+
+    def _member(
+        self, name: str, library: str, includer: Path, fixed: bool, span: Span
+    ) -> _Text | None:
+        program = Path(self.reporter.sources.files[0].path)
+        try:
+            found = find_member(name, library, includer, program, self.options)
+        except CognirError as error:
+            self.reporter.error(span, f"copybook {name}: {error}")
+            return None
+        if not found:
+            if name.upper() in built_in():
+                return self._read_built_in(name.upper())
+            self.reporter.warning(span, f"copybook {name} was not found; give its folder with -I")
+            return None
+        path, source = found[0].resolve(), split_cards(found[1])
+        depth = self.options.max_include_depth
+        if path in self._open or len(self._open) >= depth:
+            cause = f"{name} copies itself, so " if path in self._open else ""
+            raise LimitExceeded(
+                span, f"{cause}COPY is nested more than {depth} deep (--max-include-depth)"
+            )
+        if path not in self._files:
+            self._open.append(path)
+            file = self.reporter.sources.add(str(found[0]), source)
+            self._files[path] = self._read(file, self._is_fixed(source, fixed))
+            self._open.pop()
+        return self._files[path]
+
+    def _spliced(self, text: _Text) -> Tokens:
+        if len(text.parts) == 1 and isinstance(whole := text.parts[0], Tokens):
+            return whole[:]
+        tokens, limit = Tokens(), self.options.max_file_tokens
+        for part in text.parts:
+            if not isinstance(part, Tokens):
+                part = replace(self._spliced(part[0]), part[1], limit)
+            if part:
+                # Tokens of two files must never seem to touch.
+                part.gaps[0] = part.gaps[0] or " "
+                tokens.extend(part)
+                check_size(len(tokens), limit, part.spans[0])
+        return tokens
+
+    def _replaced(self, tokens: Tokens) -> Tokens:
+        """REPLACE {[ALSO] replacements | [LAST] OFF} ."""
+        count, limit = len(tokens), self.options.max_file_tokens
+        cursor, result = Cursor(close(tokens, 0), self.reporter), Tokens()
+        stack: list[list[Replacement]] = [[]]
+        for start in tokens.positions("REPLACE"):
+            # The word is also an SQL function and a CICS option.
+            if start < cursor.at or tokens.words[start + 1] not in _AFTER_REPLACE:
+                continue
+            result.extend(replace(tokens[cursor.at : start], stack[-1], limit - len(result)))
+            cursor.at = start + 1
+            try:
+                if cursor.accept_phrase("LAST", "OFF"):
+                    stack = stack[:-1] or [[]]
+                elif cursor.accept("OFF"):
+                    stack = [[]]
+                elif cursor.accept("ALSO"):
+                    stack.append(read_replacements(cursor) + stack[-1])
+                else:
+                    stack = [[], read_replacements(cursor)]
+                cursor.expect(".")
+            except Mistake as mistake:
+                cursor.report(mistake)
+                cursor.skip_to((".",))
+        result.extend(replace(tokens[cursor.at : count], stack[-1], limit - len(result)))
+        return result
+
+
+_AFTER_REPLACE = {"==", "ALSO", "LAST", "OFF", "LEADING", "TRAILING"}

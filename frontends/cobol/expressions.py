@@ -1,0 +1,337 @@
+"""Arithmetic, functions, and the other operands that start with a keyword."""
+
+from decimal import Decimal
+from itertools import product
+from math import prod
+
+from cognir.frontends.cobol.building import PLACES, Operation, apply, by_content, use
+from cognir.frontends.cobol.cics import VALUES
+from cognir.frontends.cobol.cursor import Mistake
+from cognir.frontends.cobol.literals import Literal, number, number_literal, read_literal
+from cognir.frontends.cobol.pictures import INDEX
+from cognir.frontends.cobol.program import Name
+from cognir.frontends.cobol.references import References
+from cognir.frontends.cobol.words import word_set
+from cognir.metamodel.intrinsics.verbs import FUNCTIONS
+from cognir.metamodel.nodes import (
+    AddressOf,
+    Binary,
+    Call,
+    Chain,
+    Expression,
+    Fill,
+    Index,
+    Named,
+    Number,
+    Opaque,
+    Text,
+    Unary,
+)
+from cognir.metamodel.operators import combine, terms
+from cognir.metamodel.source import Span
+from cognir.metamodel.symbols import Origin, SymbolKind
+from cognir.metamodel.traversal import clone, find
+from cognir.metamodel.types import (
+    ADDRESS,
+    EXACT,
+    TEXT,
+    UNKNOWN,
+    ArrayType,
+    FileType,
+    FunctionType,
+    RecordType,
+    TextType,
+)
+
+PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "**": 3, "^": 3}
+
+ALIASES = {"CONCAT": "CONCATENATE", "LENGTH-AN": "BYTE-LENGTH"}
+_TEXT_FUNCTIONS = word_set("""
+    BIT-OF BIT-TO-CHAR CHAR CONCATENATE CONTENT-OF CURRENCY-SYMBOL CURRENT-DATE DISPLAY-OF
+    EXCEPTION-FILE EXCEPTION-LOCATION EXCEPTION-STATEMENT EXCEPTION-STATUS FORMATTED-CURRENT-DATE
+    FORMATTED-DATE FORMATTED-DATETIME FORMATTED-TIME HEX-OF HEX-TO-CHAR LOCALE-COMPARE LOCALE-DATE
+    LOCALE-TIME LOCALE-TIME-FROM-SECONDS LOWER-CASE MODULE-CALLER-ID MODULE-FORMATTED-DATE MODULE-ID
+    MODULE-PATH MODULE-SOURCE MONETARY-DECIMAL-POINT MONETARY-THOUSANDS-SEPARATOR NATIONAL-OF
+    NUMERIC-DECIMAL-POINT NUMERIC-THOUSANDS-SEPARATOR REVERSE SUBSTITUTE SUBSTITUTE-CASE TRIM
+    UPPER-CASE USUBSTR UUID4 WHEN-COMPILED
+""")
+_WITHOUT_ARGUMENTS = word_set("E PI CURRENT-DATE WHEN-COMPILED SECONDS-PAST-MIDNIGHT")
+_MAX_EXPANDED = 256
+_MAX_CONSTANT = 10**38
+
+
+class Expressions(References):
+    def arithmetic(self, listed: bool = False, least: int = 1) -> Expression:
+        """factor [operator factor]..., for the operators that bind at least so tightly"""
+        first, words = self.at, self.words
+        left = self.value() if words[first] not in self.keywords else self._factor()
+        while True:
+            operator = words[self.at]
+            if binding := PRECEDENCE.get(operator):
+                if binding < least or (listed and "," in self.tokens.gaps[self.at]):
+                    return left
+                self.at += 1
+                right = self.arithmetic(listed, binding + 1)
+                operator = "**" if operator == "^" else operator
+                left = combine(self.span(first), EXACT, operator, left, right)
+            elif operator[:1] in ("+", "-") and least == 1 and not listed:
+                # In `A -1` the sign has stuck to the number.
+                right = self.arithmetic(listed, 2)
+                if type(right) is Number:
+                    left = self.add_signed(self.span(first), left, right)
+                else:
+                    left = combine(self.span(first), EXACT, "+", left, right)
+            else:
+                return left
+
+    def _factor(self) -> Expression:
+        """( expression ) | {+ | -} factor | value"""
+        first = self.at
+        if not (word := self.accept_any("(", "+", "-")):
+            return self.value()
+        self.descend()
+        if word == "(":
+            result = self.arithmetic()
+            self.expect(")")
+        else:
+            result = self._factor()
+            if word == "-":
+                result = Unary(self.span(first), EXACT, "-", result)
+        self.depth -= 1
+        return result
+
+    def special_value(self) -> Expression | None:
+        first, word, following = self.at, self.word, self.peek()
+        if word == "FUNCTION":
+            self.at += 1
+            return self._function(first)
+        if word in ("LENGTH", "BYTE-LENGTH") and (
+            following == "OF" or following in self.program.names
+        ):
+            self.at += 1 + (following == "OF")
+            return self._length(first, "BYTE-LENGTH")
+        if word == "ADDRESS" and following == "OF":
+            self.at += 2
+            place = self.entry_point() if self.accept_any("ENTRY", "PROGRAM") else self.place()
+            return AddressOf(self.span(first), ADDRESS, place)
+        if word in VALUES and following == "(":
+            return self._cics_value(first)
+        if word == "LINAGE-COUNTER":
+            return self._linage_counter(first)
+        if word == "WHEN-COMPILED" or word in self.program.special.functions:
+            if not self.program.find(Name(self.spans[first], word)):
+                return self._function(first)
+        return None
+
+    def entry_point(self) -> Expression:
+        """The program that a literal names, or the text that will name one in the run."""
+        name = self.value()
+        literal = name.value if isinstance(name, Named) else name
+        if not isinstance(literal, Text):
+            return name
+        written = literal.value.decode("utf-8", "surrogateescape").strip(" \0")
+        return use(name.span, self.program.group.function(written, name.span))
+
+    def _cics_value(self, first: int) -> Expression:
+        """{DFHRESP | DFHVALUE} ( name )"""
+        self.at += 2
+        name = self.name()
+        self.expect(")")
+        span, table = self.span(first), self.words[first]
+        label = f"{table}({name})"
+        code = VALUES[table].get(name)
+        if code is None and table == "DFHRESP":
+            self.reporter.warning(span, f"the value of {label} is not known")
+        kind = SymbolKind.VARIABLE if code is None else SymbolKind.CONSTANT
+        known = self.program.names.get(label)
+        item = known[0] if known else self.program.declare(span, label, INDEX, Origin.LIBRARY, kind)
+        if code is None:
+            return use(span, item.symbol)
+        return Named(span, INDEX, item.symbol, number(span, code))
+
+    def _linage_counter(self, first: int) -> Expression:
+        """LINAGE-COUNTER [OF file]"""
+        name = self.qualified_name()
+        files = self.program.files
+        if name.qualifiers:
+            named = self.resolve(Name(name.span, name.qualifiers[0])).file
+            files = [named] if named else []
+        for file in files:
+            if isinstance(file.type, FileType) and file.type.line_counter:
+                return use(name.span, file.type.line_counter)
+        return self.reference(self.resolve(name), first)
+
+    def _length(self, first: int, function: str) -> Expression:
+        """The operand of LENGTH OF, which may be a table's element with no subscripts."""
+        start, item = self.at, None
+        if self.word in self.program.names:
+            item = self.item()
+        if item and item.tables and self.word != "(":
+            operand = self.first_occurrence(self.span(start), item, [])
+        else:
+            operand = self.reference(item, start) if item else self.value()
+        return self._length_of(self.span(first), operand, function)
+
+    def _length_of(self, span: Span, operand: Expression, function: str) -> Expression:
+        size, type_ = operand.type.size, operand.type
+        if size and not (isinstance(type_, RecordType) and _varies(type_)):
+            national = function == "LENGTH" and isinstance(type_, TextType) and type_.national
+            return number(span, size // 2 if national else size)
+        return apply(span, EXACT, "LENGTH", operand)
+
+    def _function(self, first: int) -> Expression:
+        """name [( argument... )] [( start : [length] )]"""
+        written = self.texts[self.at]
+        word = self.name("a function's name")
+        name = ALIASES.get(word, word)
+        is_intrinsic = name in FUNCTIONS and not name.startswith("IS-")
+        arguments: list[Expression] = []
+        ends = []
+        if self.word == "(" and name not in _WITHOUT_ARGUMENTS and not self.at_part():
+            self.at += 1
+            self.descend()
+            while not self.accept(")"):
+                if name == "TRIM" and (end := self.accept_any("LEADING", "TRAILING")):
+                    ends.append(end.lower())
+                else:
+                    arguments += self._argument()
+            self.depth -= 1
+        span = self.span(first)
+        if not is_intrinsic:
+            return self.part(self._user_function(span, word, written, arguments), first)
+        if name in ("LENGTH", "BYTE-LENGTH") and len(arguments) == 1:
+            return self._length_of(span, arguments[0], name)
+        function = Operation(name)
+        for argument in arguments:
+            function.add("value", argument)
+        for end in ends:
+            function.flag(end, span)
+        is_text = name in _TEXT_FUNCTIONS or (
+            name in ("MAX", "MIN")
+            and any(isinstance(each.type, TextType | RecordType) for each in arguments)
+        )
+        return self.part(function.expression(span, TEXT if is_text else EXACT), first)
+
+    def _user_function(
+        self, span: Span, word: str, written: str, arguments: list[Expression]
+    ) -> Call:
+        group = self.program.group
+        name = self.program.special.functions.get(word)
+        if name is None and word != self.program.symbol.name.upper() and not group.incomplete:
+            self.reporter.error(
+                span, f"{word} is no intrinsic function, and is not in the REPOSITORY"
+            )
+        name = name or written
+        symbol = group.function(
+            next((n for n in group.functions if n.upper() == name.upper()), name), span
+        )
+        known = symbol in group.defined and isinstance(symbol.type, FunctionType)
+        passed: list[Expression] = [
+            AddressOf(each.span, ADDRESS, each) if isinstance(each, PLACES) else by_content(each)
+            for each in arguments
+        ]
+        result = symbol.type.result if known and isinstance(symbol.type, FunctionType) else UNKNOWN
+        return Call(span, result, use(span, symbol), passed)
+
+    def _argument(self) -> list[Expression]:
+        """An expression, or each element of a table that has ALL for a subscript."""
+        first, outer = self.at, self.every
+        every = self.every = []
+        try:
+            argument = self.arithmetic(listed=True)
+        finally:
+            self.every = outer
+        if not every:
+            return [argument]
+        open_ = [node for node in find(argument, Index) if node.index in every][::-1]
+        tables = [node.array.type for node in open_]
+        lengths = [t.length or 0 if isinstance(t, ArrayType) and not t.count else 0 for t in tables]
+        if 0 < prod(lengths) <= _MAX_EXPANDED:
+            elements = []
+            for subscripts in product(*(range(1, length + 1) for length in lengths)):
+                for node, subscript in zip(open_, subscripts, strict=True):
+                    node.index = number(node.index.span, subscript)
+                elements.append(clone(argument))
+            return elements
+        if open_ == [argument]:
+            return [open_[0].array]
+        self.reporter.warning(argument.span, "ALL is not lowered for a field of so large a table")
+        return [Opaque(argument.span, EXACT, self.tokens.spelling(first, self.at))]
+
+    def constant(self) -> Literal:
+        """A literal, a constant's name, or the LENGTH OF an earlier item."""
+        if literal := self.literal():
+            return literal
+        value = self.value()
+        # A name that nothing declares has been reported, unless its copybook is missing.
+        return (Number, UNKNOWN, 1) if value.type is UNKNOWN else self.folded(value)
+
+    def integer(self) -> int:
+        first = self.at
+        kind, _, value = self.constant()
+        if kind is not Number or value != int(value) or value < 0:
+            raise Mistake(self.span(first), "this must be a whole number")
+        return int(value)
+
+    def defined(self) -> Literal:
+        """The value that a directive or -D gave to the next name."""
+        span, name = self.spans[self.at], self.name()
+        if (value := self.program.group.defines.get(name)) is None:
+            raise Mistake(span, f"{name} has no value; give one with -D")
+        try:
+            return (
+                read_literal(value.upper(), value)
+                or read_literal("", f'"{value}"')
+                or self.constant()
+            )
+        except ValueError as error:
+            raise Mistake(span, str(error)) from None
+
+    def folded(self, node: Expression) -> Literal:
+        """The value of an expression of constants."""
+        if isinstance(node, Number | Text | Fill):
+            return type(node), node.type, node.value
+        if isinstance(node, Named):
+            return self.folded(node.value)
+        if isinstance(node, Unary):
+            return number_literal(-self._folded_number(node.operand))
+        if not isinstance(node, Binary | Chain):
+            raise Mistake(node.span, "this must be a constant")
+        operators, operands = terms(node)
+        result, *rest = map(self._folded_number, operands)
+        for operator, operand in zip(operators, rest, strict=True):
+            try:
+                result = _FOLDS[operator](Decimal(result), operand)
+            except ArithmeticError:
+                result = _MAX_CONSTANT
+            if abs(result) >= _MAX_CONSTANT:
+                raise Mistake(node.span, "this constant has no value that a number can hold")
+        return number_literal(int(result) if result == int(result) else result)
+
+    def _folded_number(self, node: Expression) -> int | Decimal:
+        kind, _, value = self.folded(node)
+        if kind is not Number:
+            raise Mistake(node.span, "this must be a number")
+        return Decimal(value) if isinstance(value, Decimal) else int(value)
+
+
+_FOLDS = {
+    "+": Decimal.__add__,
+    "-": Decimal.__sub__,
+    "*": Decimal.__mul__,
+    "/": Decimal.__floordiv__,
+    "**": Decimal.__pow__,
+}
+
+
+def _varies(record: RecordType) -> bool:
+    """Whether a group holds a table that has DEPENDING ON."""
+    for field in record.fields:
+        inner = field.type
+        if isinstance(inner, ArrayType):
+            if inner.count:
+                return True
+            inner = inner.element
+        if isinstance(inner, RecordType) and _varies(inner):
+            return True
+    return False

@@ -1,0 +1,118 @@
+"""What REPLACE and COPY's REPLACING phrase do to tokens."""
+
+from dataclasses import dataclass
+
+from cognir.frontends.cobol.cursor import Cursor, Mistake
+from cognir.frontends.cobol.tokens import Tokens, is_word, is_word_part, lex
+from cognir.frontends.reporter import LimitExceeded
+from cognir.metamodel.source import Span
+
+
+@dataclass(slots=True)
+class Replacement:
+    """`end` is LEADING or TRAILING if only that end of a word is replaced."""
+
+    old: Tokens
+    new: Tokens
+    end: str
+
+    def at(self, tokens: Tokens, at: int) -> Tokens | None:
+        """What replaces the text at this place, if it matches."""
+        old = self.old
+        if self.end:
+            return self._partial(tokens.words[at], tokens.texts[at])
+        stop = at + len(old)
+        if tokens.words[at:stop] != old.words:
+            return None
+        pairs = zip(tokens.texts[at:stop], old.texts, strict=True)
+        return None if any(a != b and a[0] in "\"'" for a, b in pairs) else self.new[:]
+
+    def _partial(self, word: str, text: str) -> Tokens | None:
+        old, new = "".join(self.old.words), "".join(self.new.texts)
+        if self.end == "LEADING" and word.startswith(old) and is_word(word):
+            return lex(new + text[len(old) :])
+        if self.end == "TRAILING" and word.endswith(old) and is_word(word):
+            return lex(text[: -len(old)] + new)
+        return None
+
+
+def read_replacements(cursor: Cursor) -> list[Replacement]:
+    """{[LEADING | TRAILING] operand BY operand}..."""
+    found: list[Replacement] = []
+    while not found or cursor.word not in (".", ""):
+        first = cursor.at
+        end = cursor.accept_any("LEADING", "TRAILING")
+        if not (old := _operand(cursor)):
+            raise Mistake(cursor.span(first), "the text to be replaced is empty")
+        cursor.expect("BY")
+        found.append(Replacement(old, _operand(cursor), end))
+    return found
+
+
+def _operand(cursor: Cursor) -> Tokens:
+    """== text == | literal | word [{OF | IN} word]... [( text )]..."""
+    first = cursor.at
+    if cursor.accept("=="):
+        cursor.skip_to(("==",))
+        if not cursor.accept("=="):
+            cursor.at = first
+            raise Mistake(cursor.spans[first], "this pseudo-text has no closing ==")
+        return cursor.tokens[first + 1 : cursor.at - 1]
+    cursor.unbroken()
+    while cursor.accept_any("OF", "IN"):
+        cursor.unbroken()
+    while cursor.word == "(" or cursor.words[first : cursor.at].count("(") > cursor.words[
+        first : cursor.at
+    ].count(")"):
+        cursor.skip_to((")", "."))
+        cursor.expect(")")
+    return cursor.tokens[first : cursor.at]
+
+
+def replace(tokens: Tokens, replacements: list[Replacement], limit: int) -> Tokens:
+    """The tokens after replacement. New ones take the span of those that they replace."""
+    if not replacements:
+        return tokens
+    firsts = {each.old.words[0] for each in replacements if not each.end}
+    heads, tails = (
+        tuple("".join(each.old.words) for each in replacements if each.end == end)
+        for end in ("LEADING", "TRAILING")
+    )
+    firsts |= {w for w in set(tokens.words) if w.startswith(heads) or w.endswith(tails)}
+    result, done, gap = Tokens(), 0, ""
+    for at in [at for at, word in enumerate(tokens.words) if word in firsts]:
+        for each in replacements if at >= done else ():
+            if (new := each.at(tokens, at)) is not None:
+                gap = _append(result, tokens[done:at], gap)
+                done = at + (1 if each.end else len(each.old))
+                new.spans = [_extent(tokens, at, done)] * len(new)
+                new.gaps[:1] = [""] if new else []
+                gap = _append(result, new, gap + tokens.gaps[at])
+                check_size(len(result), limit, tokens.spans[at])
+                break
+    _append(result, tokens[done:], gap)
+    return result
+
+
+def check_size(count: int, limit: int, span: Span) -> None:
+    if count > limit:
+        raise LimitExceeded(span, f"the program has more than {limit:,} tokens (--max-file-tokens)")
+
+
+def _extent(tokens: Tokens, start: int, stop: int) -> Span:
+    """The span of tokens that touch, as those of `:TAG:` do, or else that of the first."""
+    first, last = tokens.spans[start], tokens.spans[stop - 1]
+    return first if any(tokens.gaps[start + 1 : stop]) else (first[0], max(first[1], last[1]))
+
+
+def _append(result: Tokens, more: Tokens, gap: str) -> str:
+    """Add tokens after a gap, and join parts of a word. Gives the gap if it is still to be used."""
+    if not more:
+        return gap
+    seam = len(result)
+    more.gaps[0] = gap + more.gaps[0]
+    result.extend(more)
+    if seam and not more.gaps[0] and is_word_part(more.words[0]):
+        if is_word_part(result.words[seam - 1][-1]):
+            result.fuse(seam)
+    return ""
