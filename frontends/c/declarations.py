@@ -1,0 +1,232 @@
+"""Variables, typedefs and functions, and the module that they make."""
+
+from pycparser import c_ast
+
+from cognir.frontends.c import conversions as c
+from cognir.frontends.c import library
+from cognir.frontends.c.constants import NotConstant, evaluate
+from cognir.frontends.c.context import STATEMENTS, Body, Context, Routine, lowers
+from cognir.frontends.c.declarators import (
+    is_incomplete,
+    library_symbol,
+    name_span,
+    parameter_type,
+    realigned,
+    type_of,
+)
+from cognir.frontends.c.initializers import first_value
+from cognir.frontends.c.jumps import resolve_labels
+from cognir.frontends.c.statements import lower_all
+from cognir.frontends.c.syntax import Node
+from cognir.metamodel.nodes import Declare, Function
+from cognir.metamodel.source import Span
+from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
+from cognir.metamodel.types import INT, VOID, ArrayType, FunctionType, Type, array_of
+
+
+def lower_file(cx: Context, items: list[Node]) -> None:
+    cx.defined |= {item.decl.name for item in items if isinstance(item, c_ast.FuncDef)}
+    body: Body = []
+    lower_all(cx, items, body)
+    sources = cx.reporter.sources
+    for statement in body:
+        file = sources.file_at(statement.span[0])
+        is_included = file is not sources.files[0] and file.path.lower().endswith(".h")
+        (cx.module.included if is_included else cx.module.body).append(statement)
+    for symbol in cx.linked.values():
+        if symbol.origin is Origin.MISSING:
+            cx.reporter.warning(symbol.span, f"the function `{symbol.name}` is not declared")
+        elif symbol in cx.definitions and isinstance(symbol.type, ArrayType):
+            if symbol.type.length is None and not cx.lenient:
+                symbol.type = array_of(symbol.type.element, 1)
+    main = cx.linked.get("main")
+    if main and isinstance(cx.definitions.get(main), Function):
+        cx.module.entry = main
+
+
+@lowers(STATEMENTS, c_ast.StaticAssert)
+def _static_assert(cx: Context, node: Node, body: Body) -> None:
+    if cx.integer(cx.value(node.cond), "the test of a static assertion") == 0:
+        reason = f": {' '.join(node.message.parts)}" if hasattr(node.message, "parts") else ""
+        cx.doubt(node.coord, f"this static assertion fails{reason}")
+
+
+@lowers(STATEMENTS, c_ast.Decl)
+def _declaration(cx: Context, node: Node, body: Body) -> None:
+    name, storage = node.name, node.storage
+    is_local = cx.block is not cx.file
+    is_automatic = is_local and "static" not in storage and "extern" not in storage
+    outer, cx.counts = cx.counts, body if is_automatic else None
+    type = type_of(cx, node)
+    cx.counts = outer
+    if not name:
+        return
+    span = name_span(node)
+    if "typedef" in storage:
+        earlier = cx.local(name)
+        if not earlier or earlier.kind is not SymbolKind.TYPE:
+            cx.declare(Symbol(span, name, SymbolKind.TYPE, realigned(cx, type, node)))
+    elif isinstance(type, FunctionType):
+        _declare_function(cx, node, span, type)
+    elif is_local and "extern" not in storage:
+        kept = Storage.AUTOMATIC if is_automatic else Storage.STATIC
+        _define(cx, node, cx.declare(Symbol(span, name, SymbolKind.VARIABLE, type, kept)), body)
+    elif "extern" in storage and not node.init:
+        if name in cx.linked or not _bind_library(cx, name, type):
+            _link(cx, node, span, SymbolKind.VARIABLE, type)
+    else:
+        _define(cx, node, _link(cx, node, span, SymbolKind.VARIABLE, type), body)
+
+
+def _bind_library(cx: Context, name: str, type: Type) -> bool:
+    """Takes a declaration to be of the library's name, if it looks the same."""
+    if name in cx.defined or name in library.TYPE_NAMES or not (own := library_symbol(cx, name)):
+        return False
+    if isinstance(type, FunctionType) and isinstance(own.type, FunctionType):
+        agrees = len(type.parameters) == len(own.type.parameters) or (
+            type.variadic and not type.parameters
+        )
+    else:
+        agrees = type == own.type
+    if agrees:
+        cx.bind(name, own)
+    return agrees
+
+
+def _link(cx: Context, node: Node, span: Span, kind: SymbolKind, type: Type) -> Symbol:
+    """The one symbol for every declaration of a file-level name."""
+    name = node.name
+    symbol = cx.linked.get(name)
+    earlier = cx.local(name)
+    if (symbol and symbol.kind is not kind) or (
+        earlier and earlier is not symbol and earlier.origin is not Origin.LIBRARY
+    ):
+        cx.doubt(span, f"`{name}` is already declared as something else")
+        symbol = None
+    if not symbol:
+        symbol = cx.linked[name] = cx.add(Symbol(span, name, kind, type, Storage.EXTERNAL), cx.file)
+    elif symbol.origin is Origin.MISSING:
+        symbol.origin, symbol.span, symbol.type = Origin.DECLARED, span, type
+    elif _says_more(type, symbol.type) and not isinstance(cx.definitions.get(symbol), Function):
+        symbol.type = type
+    if "static" in node.storage:
+        symbol.storage = Storage.STATIC
+    cx.bind(name, symbol)
+    return symbol
+
+
+def _says_more(new: Type, old: Type) -> bool:
+    if isinstance(new, FunctionType):
+        return bool(new.parameters) or not new.variadic
+    return not old.size
+
+
+def _declare_function(cx: Context, node: Node, span: Span, type: FunctionType) -> None:
+    if node.init:
+        cx.reporter.error(span, f"the function `{node.name}` cannot have a first value")
+    if "auto" in node.storage and cx.routine:
+        cx.declare(Symbol(span, node.name, SymbolKind.FUNCTION, type, Storage.STATIC))
+    elif "static" in node.storage or not _bind_library(cx, node.name, type):
+        _link(cx, node, span, SymbolKind.FUNCTION, type)
+
+
+def _define(cx: Context, node: Node, symbol: Symbol, body: Body) -> None:
+    """Gives a variable its one `Declare`, which a later definition with a value fills in."""
+    declare = cx.definitions.get(symbol)
+    if not isinstance(declare, Declare):
+        declare = Declare(node.coord, symbol)
+        if symbol.storage is not Storage.AUTOMATIC:
+            cx.definitions[symbol] = declare
+        symbol.span = name_span(node)
+        is_new = True
+    else:
+        is_new = False
+    if node.init:
+        if declare.value:
+            cx.reporter.error(node.coord, f"`{symbol.name}` already has a first value")
+        declare.span = node.coord
+        _initialize(cx, node, declare)
+    if is_incomplete(cx, symbol.type) and (cx.routine or symbol.type is VOID):
+        cx.doubt(symbol.span, f"`{symbol.name}` is {c.describe(symbol.type)}, which has no size")
+    if is_new:
+        body.append(declare)
+
+
+def _initialize(cx: Context, node: Node, declare: Declare) -> None:
+    symbol = declare.symbol
+    type = symbol.type
+    if isinstance(type, ArrayType) and type.count:
+        # The length is often a `const` variable, which C++ would take for a constant.
+        cx.reporter.warning(node.coord, "an array of variable length cannot have a first value")
+    value = declare.value = first_value(cx, type, node.init)
+    if isinstance(type, ArrayType):
+        if type.length is None and not type.count and isinstance(value.type, ArrayType):
+            symbol.type = value.type
+    elif getattr(node.type.type, "names", None) == ["__auto_type"]:
+        symbol.type = c.type_in_c(value)
+    elif "const" in node.quals and isinstance(type, c.INTEGERS):
+        try:
+            cx.values[symbol] = c.wrap(int(evaluate(value, cx.values)), type)
+        except (NotConstant, OverflowError, ValueError):
+            pass
+
+
+@lowers(STATEMENTS, c_ast.FuncDef)
+def _function(cx: Context, node: Node, body: Body) -> None:
+    declaration, outer = node.decl, cx.routine
+    span, type = name_span(declaration), type_of(cx, declaration)
+    assert isinstance(type, FunctionType)
+    symbol = _function_symbol(cx, declaration, span, type)
+    function = Function(node.coord, symbol, [], [])
+    routine = cx.routine = Routine(symbol, cx.enter(symbol.name))
+    counts, cx.counts = cx.counts, function.body
+    function.parameters = _parameters(cx, node)
+    cx.counts = counts
+    if type.variadic and not type.parameters:
+        if symbol.type == type:
+            cx.unprototyped.add(symbol)
+        type = FunctionType(0, type.result, tuple(each.type for each in function.parameters), True)
+    symbol.span, symbol.type = span, type
+    lower_all(cx, node.body.block_items, function.body)
+    resolve_labels(cx, routine, function)
+    cx.leave()
+    cx.routine = outer
+    cx.definitions[symbol] = function
+    if outer:
+        outer.nested += [*routine.nested, function]
+    else:
+        body += [*routine.nested, function]
+
+
+def _function_symbol(cx: Context, declaration: Node, span: Span, type: FunctionType) -> Symbol:
+    name = declaration.name
+    if not cx.routine:
+        symbol = _link(cx, declaration, span, SymbolKind.FUNCTION, type)
+    elif (earlier := cx.local(name)) and earlier.kind is SymbolKind.FUNCTION:
+        symbol = earlier
+    else:
+        return cx.declare(Symbol(span, name, SymbolKind.FUNCTION, type, Storage.STATIC))
+    if symbol in cx.definitions or symbol.origin is Origin.LIBRARY:
+        cx.doubt(span, f"the function `{name}` is already defined")
+        symbol = cx.add(Symbol(span, name, SymbolKind.FUNCTION, type, Storage.STATIC))
+    return symbol
+
+
+def _parameters(cx: Context, definition: Node) -> list[Symbol]:
+    listed = definition.decl.type.args
+    old_style = {each.name: each for each in definition.param_decls if isinstance(each, c_ast.Decl)}
+    parameters = []
+    for node in listed.params if listed else ():
+        if isinstance(node, c_ast.EllipsisParam):
+            continue
+        node = old_style.pop(node.name, node) if isinstance(node, c_ast.ID) else node
+        if isinstance(node, c_ast.ID):
+            type, span = INT, node.coord
+        else:
+            type, span = parameter_type(cx, node), name_span(node)
+        if type is not VOID:
+            symbol = Symbol(span, node.name or "", SymbolKind.VARIABLE, type, Storage.AUTOMATIC)
+            parameters.append(cx.declare(symbol) if node.name else cx.add(symbol))
+    for node in old_style.values():
+        cx.doubt(node.coord, f"`{node.name}` is not a parameter of this function")
+    return parameters

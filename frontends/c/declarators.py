@@ -1,0 +1,373 @@
+"""From specifiers and declarators to types, and from the library's names to symbols."""
+
+from copy import copy
+from functools import cache
+
+from pycparser import c_ast
+
+from cognir.frontends.c import conversions as c
+from cognir.frontends.c import library
+from cognir.frontends.c.constants import integer_or_none
+from cognir.frontends.c.context import Context
+from cognir.frontends.c.layout import Slot, lay_out
+from cognir.frontends.c.macros import Expander
+from cognir.frontends.c.parser import Parser
+from cognir.frontends.c.syntax import Ambience, Node
+from cognir.frontends.c.tokens import tokenize
+from cognir.frontends.options import Options
+from cognir.frontends.reporter import LimitExceeded, Reporter
+from cognir.metamodel import types
+from cognir.metamodel.nodes import Declare, Named, Number
+from cognir.metamodel.source import SourceMap, Span
+from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
+from cognir.metamodel.types import (
+    INT,
+    UNKNOWN,
+    VOID,
+    ArrayType,
+    FunctionType,
+    IntType,
+    RecordType,
+    Type,
+    UnknownType,
+    array_of,
+    pointer_to,
+)
+
+_SPELLINGS: list[tuple[str, Type]] = [
+    ("void", VOID),
+    ("_Bool", types.BOOL),
+    ("char", types.CHAR),
+    ("signed char", c.SCHAR),
+    ("unsigned char", c.UCHAR),
+    ("float", types.FLOAT),
+    ("double", types.DOUBLE),
+    ("long double", c.LONG_DOUBLE),
+    ("__int128", c.INT128),
+    ("signed __int128", c.INT128),
+    ("unsigned __int128", c.UINT128),
+    ("__auto_type", UNKNOWN),
+    *(
+        (f"{sign} {size} {word}", unsigned if sign == "unsigned" else signed)
+        for size, signed, unsigned in [
+            ("short", c.SHORT, c.USHORT),
+            ("", INT, c.UINT),
+            ("long", types.LONG, c.ULONG),
+            ("long long", c.LLONG, c.ULLONG),
+        ]
+        for sign in ("", "signed", "__signed", "__signed__", "unsigned")
+        for word in ("", "int")
+    ),
+]
+_BASIC = {tuple(sorted(spelling.split())): type for spelling, type in _SPELLINGS}
+_COMPLEX_WORDS = {"_Complex", "__complex", "__complex__"}
+_SIZE_OF_MODE = {"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, "word": 8, "pointer": 8, "TI": 16}
+_ENUM_TYPES = [c.UCHAR, c.SCHAR, c.USHORT, c.SHORT, c.UINT, INT, c.ULONG, types.LONG]
+_BIGGEST_ALIGNMENT = 16
+_BIGGEST_OBJECT = 2**63 - 1
+
+
+def type_of(cx: Context, declarator: Node) -> Type:
+    """The type of a `Decl`, a `Typename` or a bare declarator."""
+    layers = []
+    node = declarator
+    while not isinstance(node, c_ast.TypeDecl):
+        layers.append(node)
+        node = node.type
+    if len(layers) > (limit := cx.options.max_nesting) + 1:
+        problem = f"this type is nested more than {limit} deep (--max-nesting)"
+        raise LimitExceeded(declarator.coord, problem)
+    type = _specified(cx, node.type)
+    for layer in reversed(layers):
+        if isinstance(layer, c_ast.PtrDecl):
+            type = pointer_to(type)
+        elif isinstance(layer, c_ast.ArrayDecl):
+            type = _array(cx, type, layer.dim)
+        elif isinstance(layer, c_ast.FuncDecl):
+            type = _function(cx, type, layer)
+        elif layer.attributes:
+            type = _resized(cx, type, layer.attributes)
+    return type
+
+
+def name_span(declaration: Node) -> Span:
+    node = declaration
+    while not isinstance(node, c_ast.TypeDecl):
+        node = node.type
+    span: Span = node.coord or declaration.coord
+    return span
+
+
+def parameter_type(cx: Context, parameter: Node) -> Type:
+    """The length of an array parameter means nothing, so it is not lowered."""
+    if isinstance(parameter.type, c_ast.ArrayDecl):
+        return pointer_to(type_of(cx, parameter.type.type))
+    return c.decayed(type_of(cx, parameter))
+
+
+def is_incomplete(cx: Context, type: Type) -> bool:
+    return type is VOID or (isinstance(type, RecordType) and type not in cx.members)
+
+
+def alignment_of(cx: Context, type: Type) -> int:
+    if id(type) in cx.alignments:
+        return cx.alignments[id(type)][1]
+    if isinstance(type, ArrayType):
+        return alignment_of(cx, type.element)
+    if isinstance(type, RecordType):
+        return type.alignment
+    return 1 if isinstance(type, FunctionType) else min(type.size or 1, _BIGGEST_ALIGNMENT)
+
+
+def realigned(cx: Context, type: Type, typedef: Node) -> Type:
+    """An equal type that has the alignment, if any, that a typedef demands."""
+    if isinstance(type, RecordType) or not (demanded := _demanded(cx, typedef.attributes)):
+        return type
+    return _with_alignment(cx, copy(type), demanded)
+
+
+def _with_alignment(cx: Context, type: Type, alignment: int) -> Type:
+    cx.alignments[id(type)] = type, alignment
+    return type
+
+
+def _specified(cx: Context, node: Node) -> Type:
+    if isinstance(node, c_ast.IdentifierType):
+        return _BASIC.get(tuple(sorted(node.names))) or _named(cx, node)
+    # The declarators of one declaration share its specifier, which must be lowered only once.
+    if node not in cx.specified:
+        if isinstance(node, c_ast.TypeOf):
+            cx.specified[node] = type_or_type_of(cx, node.expr)
+        else:
+            cx.specified[node] = (_enum if isinstance(node, c_ast.Enum) else _record)(cx, node)
+    return cx.specified[node]
+
+
+def type_or_type_of(cx: Context, node: Node) -> Type:
+    if isinstance(node, c_ast.Typename):
+        return type_of(cx, node)
+    type = c.type_in_c(cx.expression(node))
+    return c.promote(type) if isinstance(type, types.BitFieldType) else type
+
+
+def _named(cx: Context, node: Node) -> Type:
+    name, *others = node.names
+    if _COMPLEX_WORDS.intersection(node.names):
+        words = tuple(sorted(word for word in node.names if word not in _COMPLEX_WORDS))
+        part = _BASIC.get(words or ("double",), types.DOUBLE)
+        return _with_alignment(cx, UnknownType(2 * part.size), part.size or 1)
+    if others:
+        cx.doubt(node.coord, f"`{' '.join(node.names)}` is not a type")
+        return UNKNOWN
+    symbol = cx.names.get(name) or library_symbol(cx, name)
+    if not symbol or symbol.kind is not SymbolKind.TYPE:
+        symbol = cx.unresolved(node.coord, name, SymbolKind.TYPE, f"unknown type name `{name}`")
+    return symbol.type
+
+
+def _array(cx: Context, element: Type, dimension: Node) -> Type:
+    if dimension is None:
+        return array_of(element, None)
+    if is_incomplete(cx, element) or isinstance(element, FunctionType):
+        cx.doubt(dimension.coord, f"an array cannot hold {c.describe(element)}, which has no size")
+    value = cx.value(dimension)
+    length = integer_or_none(value)
+    if length is None and cx.counts is not None and isinstance(value.type, c.INTEGERS):
+        count = cx.temporary(value.span, types.LONG, "count")
+        cx.counts.append(Declare(value.span, count, value))
+        return array_of(element, None, count=count)
+    if length is None and cx.block.name != "(prototype)":
+        length = cx.integer(value, "the length of this array")
+    if length is not None and not 0 <= length * (element.size or 1) <= _BIGGEST_OBJECT:
+        problem = "negative" if length < 0 else "too large"
+        cx.doubt(value.span, f"the length of this array is {problem}")
+        length = None
+    return array_of(element, length)
+
+
+def _function(cx: Context, result: Type, node: Node) -> Type:
+    """A function with no prototype takes any arguments."""
+    listed = node.args.params if node.args else []
+    if not listed or isinstance(listed[0], c_ast.ID):
+        return FunctionType(0, result, (), variadic=True)
+    block, counts, cx.counts = cx.enter("(prototype)"), cx.counts, None
+    block.scope = cx.scope(block.outer or cx.file)
+    parameters = []
+    for parameter in listed:
+        if not isinstance(parameter, c_ast.EllipsisParam):
+            parameters.append(parameter_type(cx, parameter))
+            if name := parameter.name:
+                cx.bind(name, Symbol(parameter.coord, name, SymbolKind.VARIABLE, parameters[-1]))
+    cx.leave()
+    cx.counts = counts
+    variadic = len(parameters) < len(listed)
+    return FunctionType(0, result, () if parameters == [VOID] else tuple(parameters), variadic)
+
+
+def _resized(cx: Context, type: Type, attributes: list[Node]) -> Type:
+    for attribute in attributes:
+        argument = attribute.arguments
+        if attribute.name == "vector_size" and argument:
+            type = UnknownType(max(0, cx.integer(cx.value(argument), "a vector's size") or 0))
+        elif (
+            attribute.name == "mode"
+            and isinstance(argument, c_ast.ID)
+            and isinstance(type, IntType)
+        ):
+            type = IntType(_SIZE_OF_MODE.get(argument.name.strip("_"), type.size), type.signed)
+    return type
+
+
+def _demanded(cx: Context, attributes: list[Node], specifiers: list[Node] | None = None) -> int:
+    """The alignment that `aligned` and `_Alignas` ask for, or 0."""
+    demands = [attribute.arguments for attribute in attributes if attribute.name == "aligned"]
+    most = 0
+    for demand in demands + [specifier.alignment for specifier in specifiers or ()]:
+        if demand is None:
+            most = max(most, _BIGGEST_ALIGNMENT)
+        elif isinstance(demand, c_ast.Typename):
+            most = max(most, alignment_of(cx, type_of(cx, demand)))
+        else:
+            most = max(most, cx.integer(cx.value(demand), "an alignment") or 0)
+    return most
+
+
+def _is_packed(attributes: list[Node] | None) -> bool:
+    return any(attribute.name == "packed" for attribute in attributes or ())
+
+
+def _tag(cx: Context, span: Span, name: str, type: Type) -> Symbol:
+    symbol = cx.add(Symbol(span, name, SymbolKind.TYPE, type))
+    cx.bind(name, symbol)
+    return symbol
+
+
+def _record(cx: Context, node: Node) -> Type:
+    keyword = "union" if isinstance(node, c_ast.Union) else "struct"
+    name = f"{keyword} {node.name}" if node.name else keyword
+    if node.decls is None:
+        tag = cx.names.get(name) or (None if name in cx.defined else library_symbol(cx, name))
+        return (tag or _tag(cx, node.coord, name, RecordType(0, name, []))).type
+    tag = cx.local(name)
+    if tag and tag.type in cx.members:
+        cx.reporter.error(node.coord, f"`{name}` is already defined in this scope")
+    if tag and isinstance(tag.type, RecordType) and tag.type not in cx.members:
+        record = tag.type
+    else:
+        record = RecordType(0, name, [])
+        if node.name:
+            _tag(cx, node.coord, name, record)
+    counts, cx.counts = cx.counts, None
+    slots = [slot for member in node.decls if (slot := _slot(cx, member, node))]
+    cx.counts = counts
+    if record in cx.members:
+        cx.reporter.error(node.coord, f"`{name}` is defined inside itself")
+        return record
+    cap = next((each.arguments for each in node.attributes if each.name == "pack"), 0)
+    lay_out(record, slots, keyword == "union", _demanded(cx, node.attributes), cap)
+    _enter_members(cx, record)
+    if keyword == "union":
+        cx.unions.add(record)
+    return record
+
+
+def _slot(cx: Context, member: Node, record: Node) -> Slot | None:
+    if isinstance(member, c_ast.StaticAssert):
+        cx.statement(member, [])
+        return None
+    type, span, width = type_of(cx, member), name_span(member), None
+    if member.bitsize:
+        width = cx.integer(cx.value(member.bitsize), "the width of a bit-field")
+        if isinstance(type, UnknownType):
+            width = None
+        elif not isinstance(type, c.INTEGERS) or not 0 <= (width or 0) <= 8 * type.size:
+            cx.reporter.error(span, "a bit-field needs an integer type that can hold its width")
+            width = None
+    elif not member.name and not (isinstance(type, RecordType) and " " not in type.name):
+        return None
+    if is_incomplete(cx, type) or isinstance(type, FunctionType):
+        cx.doubt(span, f"the member `{member.name}` is {c.describe(type)}, which has no size")
+        type = UNKNOWN
+    field = Symbol(span, member.name or "", SymbolKind.FIELD, type)
+    demanded = _demanded(cx, member.attributes, member.align)
+    packed = _is_packed(record.attributes) or _is_packed(member.attributes)
+    return Slot(field, alignment_of(cx, type), demanded, packed, width)
+
+
+def _enter_members(cx: Context, record: RecordType) -> None:
+    """Gives each member's name its path, which leads through any anonymous members."""
+    cx.enter(record.name)
+    paths: dict[str, list[Symbol]] = {}
+    for field in record.fields:
+        cx.add(field)
+        if field.name in paths:
+            cx.reporter.error(field.span, f"`{field.name}` is already a member of `{record.name}`")
+        if field.name:
+            paths[field.name] = [field]
+        else:
+            paths |= {name: [field, *path] for name, path in cx.members.get(field.type, {}).items()}
+    cx.leave()
+    cx.members[record] = paths
+
+
+def _enum(cx: Context, node: Node) -> Type:
+    name = f"enum {node.name}"
+    if not node.values:
+        return cx.names[name].type if name in cx.names else c.UINT
+    values, following = [], 0
+    for item in node.values.enumerators:
+        given = item.value and cx.integer(cx.value(item.value), "the value of an enumerator")
+        values.append(following if given is None else given)
+        following = values[-1] + 1
+        own = _narrowest([INT, c.UINT, types.LONG, c.ULONG], values[-1:])
+        cx.values[cx.declare(Symbol(item.coord, item.name, SymbolKind.CONSTANT, own))] = values[-1]
+    if node.underlying_type:
+        type = type_of(cx, node.underlying_type)
+    else:
+        type = _narrowest(_ENUM_TYPES[0 if _is_packed(node.attributes) else 4 :], values)
+    if node.name:
+        _tag(cx, node.coord, name, type)
+    return type
+
+
+def _narrowest(candidates: list[IntType], values: list[int]) -> IntType:
+    extremes = min(values), max(values)
+    fitting = (type for type in candidates if all(c.wrap(v, type) == v for v in extremes))
+    return next(fitting, candidates[-1])
+
+
+def enumerator(cx: Context, span: Span, symbol: Symbol) -> Named:
+    return Named(span, symbol.type, symbol, Number(span, symbol.type, cx.values[symbol]))
+
+
+def library_symbol(cx: Context, name: str) -> Symbol | None:
+    """The library's function, variable, typedef or tag, which joins the unit on its first use."""
+    if name in cx.library_names or name not in library.DECLARATIONS:
+        return cx.library_names.get(name)
+    outside = cx.names, cx.block, cx.defined
+    cx.names, cx.block, cx.defined = cx.library_names, cx.library, set()
+    type = type_of(cx, library_syntax(name))
+    if name not in cx.library_names:
+        if name in library.TYPE_NAMES:
+            kind, storage = SymbolKind.TYPE, Storage.NONE
+        else:
+            kind = SymbolKind.FUNCTION if isinstance(type, FunctionType) else SymbolKind.VARIABLE
+            storage = Storage.EXTERNAL
+        cx.declare(Symbol((0, 0), name, kind, type, storage, Origin.LIBRARY))
+    cx.names, cx.block, cx.defined = outside
+    return cx.library_names[name]
+
+
+@cache
+def library_syntax(name: str) -> Node:
+    """The type of one of the library's names, or the value of one of its constants."""
+    reporter, options = Reporter(SourceMap()), Options()
+    reporter.sources.add(name, "")
+    header = library.HEADER_OF_CONSTANT.get(name)
+    tokens = tokenize(name if header else library.DECLARATIONS[name])
+    if header:
+        tokens = Expander(library.macros_of(header), reporter, options).expand(tokens)
+    for token in tokens:
+        token.start = token.end = 0
+    parser = Parser(tokens, reporter, options, Ambience(), 0)
+    return parser.parse_condition() if header else parser.parse_type()
