@@ -15,7 +15,7 @@ _saved = (0, False)
 
 
 @contextmanager
-def headroom() -> Iterator[None]:
+def headroom(frames: int = _FRAMES) -> Iterator[None]:
     """Allow deep recursion, and pause the cycle collector, until the last user leaves.
 
     The nesting limit bounds a tree's depth, but above what Python allows by default. The collector
@@ -25,8 +25,8 @@ def headroom() -> Iterator[None]:
     with _lock:
         if not _users:
             _saved = sys.getrecursionlimit(), gc.isenabled()
-            sys.setrecursionlimit(max(_saved[0], _FRAMES))
             gc.disable()
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), frames))
         _users += 1
     try:
         yield

@@ -1,0 +1,185 @@
+"""Operators on numbers, done in the type that the node gives."""
+
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from cognir.interpreter import binary, exact
+from cognir.interpreter.addressing import varying_size
+from cognir.interpreter.machine import Thunk
+from cognir.interpreter.outcome import Fault, Unsupported
+from cognir.metamodel import nodes
+from cognir.metamodel.operators import terms
+from cognir.metamodel.types import EXACT, FloatType, PointerType, Type
+
+if TYPE_CHECKING:
+    from cognir.interpreter.compiler import Compiler
+
+Operation = Callable[[Any, Any], Any]
+
+_LONGEST_NEST = 6
+
+
+def _divide(dividend: int, divisor: int) -> int:
+    if dividend >= 0 and divisor > 0:
+        return dividend // divisor
+    return (dividend - _remainder(dividend, divisor)) // divisor
+
+
+def _remainder(dividend: int, divisor: int) -> int:
+    if not divisor:
+        raise Fault("a division by zero")
+    return dividend % abs(divisor) if dividend >= 0 else -(-dividend % abs(divisor))
+
+
+_RING: dict[str, Operation] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_BITWISE: dict[str, Operation] = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
+_INTEGER = _RING | _BITWISE | {"/": _divide, "%": _remainder}
+_FLOAT = _RING | {"/": binary.divide_floats}
+_EXACT = _RING | {"/": exact.divide, "%": exact.remainder, "**": exact.power}
+
+
+def _operation(symbol: str, type_: Type) -> Operation:
+    if isinstance(type_, binary.INTEGERS):
+        # The processor takes a shift's count modulo the width.
+        mask = type_.size * 8 - 1
+        shifts: dict[str, Operation] = {
+            "<<": lambda value, count: value << (count & mask),
+            ">>": lambda value, count: value >> (count & mask),
+        }
+        found = _INTEGER.get(symbol) or shifts.get(symbol)
+    else:
+        found = (_FLOAT if isinstance(type_, FloatType) else _EXACT).get(symbol)
+    if not found:
+        raise Unsupported(f"`{symbol}` is not defined on {type(type_).__name__}")
+    if isinstance(type_, FloatType) and type_.size == 4:
+        return lambda left, right: binary.to_single(found(left, right))
+    return found
+
+
+def apply(operation: Operation, left: Thunk, right: Thunk, constant: Any = None) -> Thunk:
+    """`constant` is the right operand's value, if that is known."""
+    if constant is not None:
+        return lambda: operation(left(), constant)
+    return lambda: operation(left(), right())
+
+
+def _apply_wrapping(
+    operation: Operation, type_: Type, left: Thunk, right: Thunk, constant: Any
+) -> Thunk:
+    low, high = binary.bounds(type_)
+    mask = high - low
+
+    def with_constant() -> Any:
+        value = operation(left(), constant)
+        return value if low <= value <= high else ((value - low) & mask) + low
+
+    def with_variable() -> Any:
+        value = operation(left(), right())
+        return value if low <= value <= high else ((value - low) & mask) + low
+
+    return with_variable if constant is None else with_constant
+
+
+def calculation(compiler: "Compiler", node: nodes.Binary | nodes.Chain) -> Thunk:
+    symbols, operands = terms(node)
+    type_ = _domain(node.type)
+    if isinstance(type_, PointerType):
+        return _pointer_sum(compiler, type_, symbols, operands)
+    start = operands[0].type
+    if isinstance(start, PointerType) and isinstance(operands[1].type, PointerType):
+        result = _pointer_difference(compiler, start, *operands[:2])
+        symbols, operands = symbols[1:], operands[1:]
+    else:
+        result = compiler.converted(operands[0], type_)
+    if len(symbols) > _LONGEST_NEST:
+        return _fold(compiler, type_, result, symbols, operands[1:])
+    for symbol, operand in zip(symbols, operands[1:], strict=True):
+        calls = compiler.calls_compiled
+        operation, right = _operation(symbol, type_), compiler.converted(operand, type_)
+        if (
+            compiler.calls_compiled > calls
+            and len(operands) == 2
+            and type(operands[0]) is nodes.Ident
+        ):
+            # As gcc does, so that `total += f()` sees what f does to total.
+            operation, result, right = _swapped(operation), right, result
+        constant = right() if type(operand) is nodes.Number else None
+        if isinstance(type_, binary.INTEGERS):
+            result = _apply_wrapping(operation, type_, result, right, constant)
+        else:
+            result = apply(operation, result, right, constant)
+    return result
+
+
+def _domain(type_: Type) -> Type:
+    return type_ if isinstance(type_, binary.MACHINE_NUMBERS) else EXACT
+
+
+def _swapped(operation: Operation) -> Operation:
+    return lambda right, left: operation(left, right)
+
+
+def _fold(
+    compiler: "Compiler",
+    type_: Type,
+    first: Thunk,
+    symbols: list[str],
+    operands: list[nodes.Expression],
+) -> Thunk:
+    """A long chain as a loop, where nested closures would run out of stack."""
+    steps = [
+        (_operation(symbol, type_), compiler.converted(operand, type_))
+        for symbol, operand in zip(symbols, operands, strict=True)
+    ]
+    wrap = binary.conversion(EXACT, type_) if isinstance(type_, binary.INTEGERS) else None
+
+    def fold() -> Any:
+        value = first()
+        for operation, operand in steps:
+            value = operation(value, operand())
+            if wrap:
+                value = wrap(value)
+        return value
+
+    return fold
+
+
+def _stride(compiler: "Compiler", pointer: PointerType) -> Thunk:
+    size = pointer.target.size or 1
+    return varying_size(compiler, pointer.target) or (lambda: size)
+
+
+def _pointer_difference(
+    compiler: "Compiler", type_: PointerType, end: nodes.Expression, start: nodes.Expression
+) -> Thunk:
+    high, low, stride = compiler.integer(end), compiler.integer(start), _stride(compiler, type_)
+    return lambda: _divide(high() - low(), stride())
+
+
+def _pointer_sum(
+    compiler: "Compiler", type_: PointerType, symbols: list[str], operands: list[nodes.Expression]
+) -> Thunk:
+    start, stride = compiler.integer(operands[0]), _stride(compiler, type_)
+    signs = [1 if symbol == "+" else -1 for symbol in symbols]
+    moves = list(zip(signs, map(compiler.integer, operands[1:]), strict=True))
+
+    def move() -> int:
+        address = start()
+        for sign, count in moves:
+            address += sign * count() * stride()
+        return int(address % 2**64)
+
+    return move
+
+
+def unary(compiler: "Compiler", node: nodes.Unary) -> Thunk:
+    if node.operator == "!":
+        test = compiler.number(node.operand)
+        return lambda: not test()
+    type_ = _domain(node.type)
+    operand = compiler.converted(node.operand, type_)
+    if not isinstance(type_, binary.INTEGERS):
+        return lambda: -operand()
+    operation = operator.mul if node.operator == "-" else operator.xor
+    return _apply_wrapping(operation, type_, operand, operand, -1)

@@ -1,0 +1,171 @@
+"""Fixed-point numbers in storage, and as text."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Literal
+
+from cognir.interpreter.binary import wrap
+from cognir.interpreter.exact import Exact, scaled, unscaled
+from cognir.metamodel.types import DecimalType, Usage
+
+Bytes = bytes | bytearray
+
+SWAP_POINT_AND_COMMA = bytes.maketrans(b".,", b",.")
+
+# A negative sign shares a digit's byte by setting one bit, which makes `p` to `y` of it.
+_MINUS_BIT = 0x40
+_AS_DIGITS = bytes(0x30 + (byte & 15) % 10 for byte in range(256))
+_PACKED_DIGITS = str.maketrans("abcdef", "000000")
+_IGNORED_IN_TEXT = b" ,\t\n\r\v\f"
+_NOT_DIGITS = bytes(byte for byte in range(256) if not 0x30 <= byte <= 0x39)
+_LONGEST_NUMBER = 80
+_BYTE_ORDERS: dict[Usage, Literal["big", "little"]] = {
+    Usage.BINARY: "big",
+    Usage.COMPACT: "big",
+    Usage.NATIVE: "little",
+}
+
+
+def sign_position(type_: DecimalType) -> int:
+    return 0 if type_.sign_leading else type_.size - 1
+
+
+def split_sign(type_: DecimalType, data: Bytes) -> tuple[bool, Bytes]:
+    """Whether a displayed number is negative, and its bytes without the sign."""
+    if not type_.signed:
+        return False, data
+    at = sign_position(type_)
+    if type_.sign_separate:
+        return data[at] == ord("-"), data[:at] + data[at + 1 :]
+    if ord("p") <= data[at] <= ord("y"):
+        return True, data[:at] + bytes([data[at] - _MINUS_BIT]) + data[at + 1 :]
+    return False, data
+
+
+def join_sign(type_: DecimalType, negative: bool, digits: Bytes) -> Bytes:
+    if type_.sign_separate:
+        sign = b"-" if negative else b"+"
+        return sign + digits if type_.sign_leading else digits + sign
+    if not negative:
+        return digits
+    at = sign_position(type_)
+    return digits[:at] + bytes([digits[at] | _MINUS_BIT]) + digits[at + 1 :]
+
+
+@cache
+def units_decoder(type_: DecimalType) -> Callable[[Bytes], int]:
+    """From storage to the number in units of its last place."""
+
+    def displayed(data: Bytes) -> int:
+        if data.isdigit():
+            return int(data)
+        negative, digits = split_sign(type_, data)
+        units = int(digits.translate(_AS_DIGITS))
+        return -units if negative else units
+
+    def packed(data: Bytes) -> int:
+        nibbles = data.hex()
+        if type_.usage is Usage.UNSIGNED_PACKED:
+            return int(nibbles.translate(_PACKED_DIGITS))
+        units = int(nibbles[-1 - type_.digits : -1].translate(_PACKED_DIGITS))
+        return -units if nibbles[-1] == "d" and type_.signed else units
+
+    if type_.usage in _BYTE_ORDERS:
+        order, signed = _BYTE_ORDERS[type_.usage], type_.signed
+        return lambda data: int.from_bytes(data, order, signed=signed)
+    return displayed if type_.usage is Usage.DISPLAY else packed
+
+
+@cache
+def decoder(type_: DecimalType) -> Callable[[Bytes], Exact]:
+    decode, scale = units_decoder(type_), type_.scale
+    return (lambda data: unscaled(decode(data), scale)) if scale else decode
+
+
+@cache
+def encoder(type_: DecimalType) -> Callable[[Any], Bytes]:
+    """From any number to storage, without the digits or sign for which there is no room."""
+    scale, signed, size, modulus = type_.scale, type_.signed, type_.size, 10**type_.digits
+    template = b"%%0%dd" % type_.digits
+    order = _BYTE_ORDERS.get(type_.usage, "big")
+
+    def cut(value: Any) -> int:
+        if scale or type(value) is not int:
+            value = scaled(value, scale)
+        if value >= 0:
+            return int(value % modulus)
+        return int(-(-value % modulus) if signed else -value % modulus)
+
+    def unsigned_integer(value: Any) -> Bytes:
+        return template % (value if type(value) is int and 0 <= value < modulus else cut(value))
+
+    def displayed(value: Any) -> Bytes:
+        units = cut(value)
+        return join_sign(type_, units < 0, template % abs(units))
+
+    def packed(value: Any) -> Bytes:
+        units = cut(value)
+        sign = "" if type_.usage is Usage.UNSIGNED_PACKED else "d" if units < 0 else "fc"[signed]
+        return bytes.fromhex(f"{abs(units)}{sign}".zfill(2 * size))
+
+    def binary(value: Any) -> Bytes:
+        return cut(value).to_bytes(size, order, signed=signed)
+
+    def wrapping(value: Any) -> Bytes:
+        units = scaled(value, scale)
+        return wrap(units if signed else abs(units), 8 * size, False).to_bytes(size, order)
+
+    match type_.usage:
+        case Usage.DISPLAY:
+            return displayed if signed or scale else unsigned_integer
+        case Usage.PACKED | Usage.UNSIGNED_PACKED:
+            return packed
+        case Usage.BINARY:
+            return binary
+        case Usage.COMPACT if modulus <= 256**size >> signed:
+            return binary
+    return wrapping
+
+
+def fits(type_: DecimalType, value: Any) -> bool:
+    units = scaled(value, type_.scale)
+    if type_.usage is Usage.NATIVE:
+        return wrap(units, 8 * type_.size, type_.signed) == units
+    is_lost_sign = units < 0 and not type_.signed and type_.usage in _BYTE_ORDERS
+    return abs(units) < 10**type_.digits and not is_lost_sign
+
+
+def is_valid(type_: DecimalType, data: Bytes) -> bool:
+    if type_.usage is Usage.DISPLAY:
+        has_sign = not type_.sign_separate or data[sign_position(type_)] in b"+-"
+        return has_sign and split_sign(type_, data)[1].isdigit()
+    if type_.usage is Usage.PACKED:
+        return data.hex()[:-1].isdigit() and data.hex()[-1] in ("cd" if type_.signed else "f")
+    return type_.usage is not Usage.UNSIGNED_PACKED or data.hex().isdigit()
+
+
+def digits_of(type_: DecimalType, data: Bytes) -> Bytes:
+    """What a number gives when it is moved to text: its digits, with no sign or point."""
+    if type_.usage is Usage.DISPLAY:
+        digits = split_sign(type_, data)[1]
+    else:
+        digits = b"%0*d" % (type_.digits, abs(units_decoder(type_)(data)))
+    return digits + b"0" * -type_.scale
+
+
+def read_text(data: Bytes, places: int, *, decimal_comma: bool = False) -> Exact:
+    """What text gives when it is moved to a number of so many decimal places.
+
+    Blanks and separators are passed over. Anything else among the digits that count gives zero.
+    """
+    if decimal_comma:
+        data = data.translate(SWAP_POINT_AND_COMMA)
+    data = data.lstrip()
+    sign = data[:1] if data.startswith((b"+", b"-")) else b""
+    whole, _, fraction = data[len(sign) :].partition(b".")
+    fraction = fraction.translate(None, _IGNORED_IN_TEXT)[: max(places, 0)]
+    if places <= 0:
+        whole = whole.rstrip(_NOT_DIGITS)
+    digits = (whole.translate(None, _IGNORED_IN_TEXT) + fraction)[-_LONGEST_NUMBER:]
+    units = int(digits) if digits.isdigit() else 0
+    return unscaled(-units if sign == b"-" else units, len(fraction))

@@ -1,0 +1,191 @@
+"""Running one function or paragraph alone, on given values."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cognir.interpreter import codecs, painting, values
+from cognir.interpreter.linker import Linker
+from cognir.interpreter.memory import OFFSET_BITS, Block, unwatched
+from cognir.interpreter.routines import Routine
+from cognir.interpreter.trace import Observer, Touch
+from cognir.interpreter.variables import enclosing
+from cognir.metamodel import nodes
+from cognir.metamodel.diagnostics import CognirError
+from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
+from cognir.metamodel.traversal import find, walk
+from cognir.metamodel.types import ExactType, PointerType, Type
+from cognir.metamodel.unit import CompilationUnit
+
+
+class Writes(Observer):
+    """Notes which variables and fields a run writes, and hands everything on to `observer`."""
+
+    def __init__(self, observer: Observer | None) -> None:
+        self.onward = observer or Observer()
+        self.symbols: dict[Symbol, None] = {}
+        self.addresses: set[int] = set()
+        self.on_entry: list[Any] = []
+        self.on_leaving: list[Any] = []
+        self.depth = 0
+
+    def enter(self, function: nodes.Function) -> None:
+        self.depth += 1
+        while self.on_entry:
+            self.on_entry.pop()()
+        self.onward.enter(function)
+
+    def leave(self) -> None:
+        self.depth -= 1
+        while self.on_leaving and not self.depth:
+            self.on_leaving.pop()()
+        self.onward.leave()
+
+    def step(self, node: nodes.ASTNode) -> None:
+        self.onward.step(node)
+
+    def read(self, touch: Touch) -> None:
+        self.onward.read(touch)
+
+    def write(self, touch: Touch) -> None:
+        self.addresses.add(touch.address)
+        if touch.variable and touch.block:
+            symbol = values.narrow(touch.variable, touch.start, touch.stop)[1]
+            self.symbols[symbol if symbol.parent and symbol.name else touch.variable] = None
+        self.onward.write(touch)
+
+
+class Fragment:
+    def __init__(self, linker: Linker, unit: CompilationUnit, name: str, writes: Writes) -> None:
+        self.linker, self.unit, self.writes = linker, unit, writes
+        self.routine, node = self._find(name)
+        self.is_paragraph = type(node) is nodes.Paragraph
+        if self.is_paragraph:
+            self.routine.lasts.add(node.symbol)
+        self.callee = self.routine.callee(node.symbol, [], performed=self.is_paragraph)
+        linker.need(self.routine)
+        function = self.routine.function
+        used = (
+            n.symbol for n in find(function, nodes.Ident) if n.symbol.kind is SymbolKind.VARIABLE
+        )
+        self.own = dict.fromkeys([*function.parameters, *used])
+        self.pointed: dict[Symbol, tuple[int, Type]] = {}
+        self.written: dict[str, Any] = {}
+
+    def _find(self, name: str) -> tuple[Routine, nodes.Function | nodes.Paragraph]:
+        found = [
+            (self.linker.routines[function], node)
+            for function in self.unit.ast.body
+            if type(function) is nodes.Function
+            for node in walk(function)
+            if isinstance(node, nodes.Function | nodes.Paragraph)
+        ]
+        chosen = _only([node.symbol for _, node in found], name, "function or paragraph")
+        return next(pair for pair in found if pair[1].symbol is chosen)
+
+    def run(self, given: Mapping[str, Any]) -> Any:
+        writes = self.writes
+        writes.symbols, writes.addresses, writes.depth = {}, set(), 0
+        writes.on_entry, writes.on_leaving = [lambda: self._set_up(given)], [self.collect]
+        self.pointed, self.written = {}, {}
+        return self.callee([])
+
+    def _set_up(self, given: Mapping[str, Any]) -> None:
+        variables, machine = self.linker.variables, self.linker.machine
+        for symbol in self.own:
+            if symbol.storage is Storage.BASED and not symbol.overlays:
+                block, address = machine.memory.allocate(symbol.type.size, symbol)
+                strokes = variables.first_strokes(symbol, symbol.type.size)
+                painting.paint(unwatched(block), 0, iter(strokes), machine.spend)
+                machine.slots[variables.home(symbol).slot] = address
+        for name, value in given.items():
+            symbol = self._variable(name)
+            if isinstance(symbol.type, PointerType) and value is not None:
+                pointed = values.place_on_heap(machine.memory, symbol.type.target, value)
+                self.pointed[symbol] = pointed
+                offset = values.occurrences(symbol)
+                self._block(symbol)[offset : offset + 8] = codecs.encoder(symbol.type)(pointed[0])
+            else:
+                self._store(symbol, values.occurrences(symbol), value)
+
+    def _variable(self, name: str) -> Symbol:
+        usable = [
+            symbol
+            for symbol in self.unit.symbols
+            if (
+                symbol.kind is SymbolKind.VARIABLE
+                or (symbol.parent and symbol.kind is SymbolKind.FIELD)
+            )
+            and symbol.root in self.linker.variables.homes
+            and not isinstance(symbol.type, ExactType)
+            and (
+                symbol.root in self.own or symbol.root.storage in (Storage.STATIC, Storage.EXTERNAL)
+            )
+        ]
+        parameters = self.routine.function.parameters
+        return _only(_called(parameters, name) or usable, name, "variable that this code can use")
+
+    def _block(self, symbol: Symbol) -> Block:
+        machine = self.linker.machine
+        held = machine.slots[self.linker.variables.home(symbol.root).slot]
+        return unwatched(machine.memory.locate(held, 0)[0] if isinstance(held, int) else held)
+
+    def _store(self, symbol: Symbol, offsets: Any, value: Any) -> None:
+        if isinstance(offsets, int):
+            values.store(
+                self.linker.machine.memory, self._block(symbol), offsets, symbol.type, value
+            )
+        elif isinstance(value, list | tuple) and len(value) <= len(offsets):
+            for inner, item in zip(offsets, value, strict=False):
+                self._store(symbol, inner, item)
+        else:
+            raise CognirError(
+                f"{symbol.name} is in a table, and needs a list of up to {len(offsets)}"
+            )
+
+    def _load(self, symbol: Symbol, offsets: Any) -> Any:
+        if isinstance(offsets, int):
+            return values.load(self._block(symbol), offsets, symbol.type)
+        return [self._load(symbol, inner) for inner in offsets]
+
+    def collect(self) -> None:
+        """Reads what has been written and outlives the fragment, while its blocks still exist."""
+        blocks, homes = self.linker.machine.memory.blocks, self.linker.variables.homes
+        self.writes.on_leaving.clear()
+        for symbol in self.writes.symbols:
+            root = symbol.root
+            is_local = root.storage is Storage.AUTOMATIC and not (
+                self.is_paragraph and root in self.own
+            )
+            is_visible = root.storage is not Storage.BASED or root in self.own
+            if (
+                is_visible
+                and not is_local
+                and root.origin is not Origin.GENERATED
+                and root in homes
+            ):
+                self.linker.machine.memory.require(root.type.size)
+                self.written[symbol.name] = self._load(symbol, values.occurrences(symbol))
+        for symbol, (address, type_) in self.pointed.items():
+            if address in self.writes.addresses and (block := blocks.get(address >> OFFSET_BITS)):
+                self.written[symbol.name] = values.load(block, 0, type_)
+
+
+def _called(symbols: Sequence[Symbol], name: str) -> list[Symbol]:
+    """Those with this name, which may follow the names of their parents and dots."""
+    *outer, own = name.split(".")
+
+    def is_inside(symbol: Symbol) -> bool:
+        parents = (parent.name.upper() for parent in enclosing(symbol))
+        return all(wanted.upper() in parents for wanted in reversed(outer))
+
+    found = [s for s in symbols if s.name.upper() == own.upper() and is_inside(s)]
+    return [symbol for symbol in found if symbol.name == own] or found
+
+
+def _only(symbols: Sequence[Symbol], name: str, what: str) -> Symbol:
+    found = _called(symbols, name)
+    if len(found) > 1:
+        raise CognirError(f"{name} names more than one {what}; write OUTER.{name} to choose")
+    if not found:
+        raise CognirError(f"there is no {what} by the name {name}")
+    return found[0]

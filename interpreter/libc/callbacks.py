@@ -1,0 +1,93 @@
+"""The parts of the library that reach into the program: comparison functions and `va_list`."""
+
+from collections.abc import Callable
+from functools import cmp_to_key, partial
+from typing import TYPE_CHECKING, Any
+
+from cognir.interpreter.binary import wrap
+from cognir.interpreter.libc.formatting import Arguments
+from cognir.interpreter.machine import Machine, Thunk
+from cognir.interpreter.outcome import Limit, Unsupported
+from cognir.interpreter.routines import coercion
+from cognir.metamodel.nodes import Expression, Intrinsic
+
+if TYPE_CHECKING:
+    from cognir.interpreter.compiler import Compiler
+    from cognir.interpreter.linker import Linker
+
+# A sort calls back through Python's own C code, whose stack is small.
+_DEEPEST_SORT = 50
+_ELEMENT_COST = 128
+
+
+def _sorts_in_progress(_: Machine) -> list[int]:
+    return []
+
+
+def _qsort(linker: "Linker", machine: Machine, table: int, count: int, size: int, by: int) -> None:
+    if count < 2:
+        return
+    memory, compare, sorts = (
+        machine.memory,
+        linker.at(by).call_with_any,
+        machine.part(_sorts_in_progress),
+    )
+    memory.locate(table, count * size)
+    memory.require(count * _ELEMENT_COST)
+    if len(sorts) == _DEEPEST_SORT:
+        raise Limit(f"qsort is nested more than {_DEEPEST_SORT} deep")
+    sorts.append(table)
+    # The sort asks if a later element goes first, which glibc decides by `earlier > later`.
+    key = cmp_to_key(lambda later, earlier: -wrap(compare([earlier, later]) or 0, 32, True))
+    order = sorted(range(table, table + count * size, size or 1), key=key)
+    sorts.pop()
+    memory.write(table, b"".join([memory.read(element, size) for element in order]))
+
+
+def _bsearch(
+    linker: "Linker", _: Machine, key: int, table: int, count: int, size: int, by: int
+) -> int:
+    low, high, compare = 0, count, linker.at(by).call_with_any
+    while low < high:
+        middle = (low + high) // 2
+        if not (order := wrap(compare([key, table + middle * size]) or 0, 32, True)):
+            return table + middle * size
+        low, high = (low, middle) if order < 0 else (middle + 1, high)
+    return 0
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"qsort": _qsort, "bsearch": _bsearch}
+NAMES = tuple(_FUNCTIONS)
+
+
+def bound(linker: "Linker", name: str) -> Callable[..., Any] | None:
+    return partial(_FUNCTIONS[name], linker) if name in _FUNCTIONS else None
+
+
+def _list_of(node: Intrinsic) -> Expression:
+    if not (node.operands and node.operands[0].value):
+        raise Unsupported(f"{node.name} lacks its list")
+    return node.operands[0].value
+
+
+def _va_start(compiler: "Compiler", node: Intrinsic) -> Thunk:
+    if not compiler.function:
+        raise Unsupported("va_start is outside any function")
+    machine, put = compiler.machine, compiler.number_writer(_list_of(node))
+    slot = compiler.linker.routines[compiler.function].further_arguments_slot
+    return lambda: put(machine.part(Arguments).start(machine.slots[slot] or []))
+
+
+def _va_arg(compiler: "Compiler", node: Intrinsic) -> Thunk:
+    get, put = compiler.integer(_list_of(node)), compiler.number_writer(_list_of(node))
+    machine, coerce = compiler.machine, coercion(node.type)
+
+    def next_argument() -> Any:
+        position = get()
+        put(position + 1)
+        return coerce(machine.part(Arguments).first(position))
+
+    return next_argument
+
+
+INTRINSICS = {"va_start": _va_start, "va_arg": _va_arg}

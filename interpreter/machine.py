@@ -1,0 +1,96 @@
+"""The whole world of a running program. Nothing in it reaches the host."""
+
+import io
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
+from itertools import islice, repeat
+from operator import length_hint
+from typing import Any, BinaryIO, TypeVar, cast
+
+from cognir.interpreter.memory import Memory, Report
+from cognir.interpreter.outcome import Budget, Limit
+
+Part = TypeVar("Part")
+Thunk = Callable[[], Any]
+"""A piece of the program, ready to run."""
+
+_BYTES_A_STEP = 512
+_FILE_COST = 256
+
+
+class Machine:
+    """`slots` holds what compiled code keeps: numbers, blocks and their addresses."""
+
+    def __init__(self, report: Report | None = None) -> None:
+        self.slots: list[Any] = []
+        self.memory = Memory(self.work, report)
+        self.start(Budget(), b"", {}, 0, datetime.min)
+
+    def start(
+        self,
+        budget: Budget,
+        stdin: bytes | BinaryIO,
+        files: Mapping[str, bytes],
+        seed: int,
+        now: datetime,
+    ) -> None:
+        self.budget, self.seed, self.now = budget, seed, now
+        self.memory.budget = budget.max_memory
+        # Each step takes one item, which is cheaper than counting.
+        self.fuel: Iterator[None] = repeat(None, budget.max_steps)
+        self._input = io.BytesIO(stdin) if isinstance(stdin, bytes) else stdin
+        self.stdout, self.stderr = io.BytesIO(), io.BytesIO()
+        self.files = dict(files)
+        self.written = 0
+        self.calls = 0
+        self.at_exit: list[Thunk] = []
+        self._parts: dict[object, object] = {}
+
+    def new_slots(self, count: int = 1) -> int:
+        self.slots += [0] * count
+        return len(self.slots) - count
+
+    def part(self, make: Callable[["Machine"], Part]) -> Part:
+        """State that an intrinsic keeps for the length of a run, made on first use."""
+        if make not in self._parts:
+            self._parts[make] = make(self)
+        return cast(Part, self._parts[make])
+
+    @property
+    def stdin(self) -> io.BytesIO:
+        """A stream is read when it is first needed, so a program that reads nothing never waits."""
+        if type(self._input) is not io.BytesIO:
+            data = self._input.read(self.budget.max_memory + 1)
+            self.memory.take(len(data))
+            self._input = io.BytesIO(data)
+        return self._input
+
+    @property
+    def steps(self) -> int:
+        return self.budget.max_steps - length_hint(self.fuel)
+
+    def spend(self, steps: int) -> None:
+        if steps > length_hint(self.fuel):
+            raise self.out_of_steps()
+        deque(islice(self.fuel, steps), 0)
+
+    def work(self, size: int) -> None:
+        if size >= _BYTES_A_STEP:
+            self.spend(size // _BYTES_A_STEP)
+
+    def out_of_steps(self) -> Limit:
+        return Limit(f"the run needs more than {self.budget.max_steps:,} steps (--max-steps)")
+
+    def count_output(self, size: int) -> None:
+        self.written += size
+        if self.written > self.budget.max_output:
+            raise Limit(f"the run writes more than {self.budget.max_output:,} bytes (--max-output)")
+
+    def write(self, stream: io.BytesIO, data: bytes | bytearray) -> None:
+        self.count_output(len(data))
+        stream.write(data)
+
+    def create_file(self, name: str) -> None:
+        self.count_output(_FILE_COST + len(name))
+        self.files[name] = b""

@@ -1,0 +1,239 @@
+"""Places in memory, and the quickest code that reads and writes each kind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cognir.interpreter import binary, codecs
+from cognir.interpreter.decimals import Bytes
+from cognir.interpreter.machine import Machine, Thunk
+from cognir.interpreter.memory import OFFSET_BITS, OFFSET_MASK, Block, outside
+from cognir.interpreter.outcome import Fault
+from cognir.metamodel.types import BitFieldType, Type
+
+Locator = Callable[[], tuple[Block, int]]
+Extent = Callable[[], tuple[Block, int, int]]
+Writer = Callable[[Any], None]
+
+_CHEAP_SIZE = 1024
+
+
+@dataclass(slots=True)
+class Place:
+    """A base, plus `offset`, plus each term's value times its stride.
+
+    The base is the block in a slot, or the address that a thunk gives. `room` is that block's size
+    if it is known to be a bytearray, and 0 otherwise. `measure` gives a size that varies.
+    """
+
+    machine: Machine
+    type: Type
+    base: int | Thunk
+    room: int = 0
+    offset: int = 0
+    terms: tuple[tuple[Thunk, int], ...] = ()
+    measure: Thunk | None = None
+
+    def moved(self, type_: Type, offset: int, term: tuple[Thunk, int] | None = None) -> "Place":
+        terms = (*self.terms, term) if term else self.terms
+        return replace(self, type=type_, offset=self.offset + offset, terms=terms, measure=None)
+
+    @property
+    def fixed(self) -> tuple[int, slice] | None:
+        """The slot and the part of its bytearray, if they are known before the run."""
+        stop = self.offset + self.type.size
+        if self.terms or self.measure or self.type.size > _CHEAP_SIZE:
+            return None
+        if isinstance(self.base, int) and 0 <= self.offset < stop <= self.room:
+            return self.base, slice(self.offset, stop)
+        return None
+
+    def displacement(self) -> Thunk:
+        offset = self.offset
+        match self.terms:
+            case []:
+                return lambda: offset
+            case [(index, stride)]:
+                return lambda: index() * stride + offset
+            case [(row, row_stride), (column, stride)]:
+                return lambda: row() * row_stride + column() * stride + offset
+        terms = self.terms
+        return lambda: sum([index() * stride for index, stride in terms], offset)
+
+    def address(self) -> Thunk:
+        slots, base, offset = self.machine.slots, self.base, self.offset
+        displacement = self.displacement()
+        if isinstance(base, int):
+            slot = base + 1
+            return (
+                (lambda: slots[slot] + displacement())
+                if self.terms
+                else lambda: slots[slot] + offset
+            )
+        if self.terms:
+            return lambda: base() + displacement()
+        return (lambda: base() + offset) if offset else base
+
+    def locator(self, size: int | None = None) -> Locator:
+        """The block and offset, having checked that the place's bytes lie in that block."""
+        slots, memory, slot = self.machine.slots, self.machine.memory, self.base
+        size = self.type.size if size is None else size
+        address, blocks, room = self.address(), memory.blocks, self.room
+        if size > _CHEAP_SIZE:
+            return lambda: memory.locate(address(), size)
+
+        def through_address() -> tuple[Block, int]:
+            where = address()
+            block, offset = blocks.get(where >> OFFSET_BITS), where & OFFSET_MASK
+            if block is None or offset + size > len(block):
+                raise memory.bad_access(where, size)
+            return block, offset
+
+        if not isinstance(slot, int):
+            return through_address
+        displacement = self.displacement()
+
+        def in_any_block() -> tuple[Block, int]:
+            offset, block = displacement(), slots[slot]
+            if not block:
+                raise Fault("an array is used before its declaration is reached")
+            if 0 <= offset <= len(block) - size:
+                return block, offset
+            raise outside(offset, size, len(block))
+
+        if not room or len(self.terms) != 1:
+            return in_any_block
+        ((index, stride),), start, last = self.terms, self.offset, room - size
+
+        def in_small_array() -> tuple[Block, int]:
+            offset = index() * stride + start
+            if 0 <= offset <= last:
+                return slots[slot], offset
+            raise outside(offset, size, room)
+
+        return in_small_array
+
+    def extent(self) -> Extent:
+        """The block, start and stop."""
+        measure, size, work = self.measure, self.type.size, self.machine.work
+        locate = self.locator(0 if measure else None)
+
+        def of_fixed_size() -> tuple[Block, int, int]:
+            block, start = locate()
+            return block, start, start + size
+
+        if not measure:
+            return of_fixed_size
+
+        def of_varying_size() -> tuple[Block, int, int]:
+            block, start = locate()
+            size = measure()
+            if not 0 <= size <= len(block) - start:
+                raise outside(start, size, len(block))
+            work(size)
+            return block, start, start + size
+
+        return of_varying_size
+
+    def bytes_reader(self) -> Callable[[], Bytes]:
+        if fixed := self.fixed:
+            slots, (slot, part) = self.machine.slots, fixed
+            return lambda: slots[slot][part]
+        if self.measure:
+            extent = self.extent()
+
+            def read_varying() -> Bytes:
+                block, start, stop = extent()
+                return block[start:stop]
+
+            return read_varying
+        locate, size = self.locator(), self.type.size
+
+        def read() -> Bytes:
+            block, start = locate()
+            return block[start : start + size]
+
+        return read
+
+    def bytes_writer(self) -> Callable[[Bytes], None]:
+        """Takes as many bytes as the place has, or if its size varies, cuts or pads them."""
+        if fixed := self.fixed:
+            slots, (slot, part) = self.machine.slots, fixed
+
+            def write_fixed(data: Bytes) -> None:
+                slots[slot][part] = data
+
+            return write_fixed
+        if self.measure:
+            extent, memory = self.extent(), self.machine.memory
+
+            def write_varying(data: Bytes) -> None:
+                block, start, stop = extent()
+                memory.require(stop - start)
+                block[start:stop] = codecs.fit(data, stop - start)
+
+            return write_varying
+        locate, size = self.locator(), self.type.size
+
+        def write(data: Bytes) -> None:
+            block, start = locate()
+            block[start : start + size] = data
+
+        return write
+
+    def number_reader(self) -> Thunk:
+        decode, size = codecs.decoder(self.type), self.type.size
+        packing, slots = binary.packing(self.type), self.machine.slots
+        if fixed := self.fixed:
+            slot, part = fixed
+            if not packing:
+                return lambda: decode(slots[slot][part])
+            unpack_fixed, offset = packing.unpack_from, self.offset
+            return lambda: unpack_fixed(slots[slot], offset)[0]
+        locate = self.locator()
+
+        def read() -> Any:
+            block, start = locate()
+            return decode(block[start : start + size])
+
+        if not packing:
+            return read
+        unpack = packing.unpack_from
+
+        def read_packed() -> Any:
+            block, start = locate()
+            if type(block) is bytearray:
+                return unpack(block, start)[0]
+            return unpack(block[start : start + size])[0]
+
+        return read_packed
+
+    def number_writer(self) -> Writer:
+        """Takes any number, or for a machine number, one that is in its range."""
+        if isinstance(self.type, BitFieldType):
+            return self._bit_writer(self.type)
+        encode, size = codecs.encoder(self.type), self.type.size
+        if fixed := self.fixed:
+            slots, (slot, part) = self.machine.slots, fixed
+
+            def write_fixed(value: Any) -> None:
+                slots[slot][part] = encode(value)
+
+            return write_fixed
+        locate = self.locator()
+
+        def write(value: Any) -> None:
+            block, start = locate()
+            block[start : start + size] = encode(value)
+
+        return write
+
+    def _bit_writer(self, bits: BitFieldType) -> Writer:
+        extent, mask = self.extent(), (1 << bits.width) - 1 << bits.shift
+
+        def write(value: int) -> None:
+            block, start, stop = extent()
+            others = int.from_bytes(block[start:stop], "little") & ~mask
+            block[start:stop] = (others | value << bits.shift & mask).to_bytes(bits.size, "little")
+
+        return write

@@ -1,0 +1,131 @@
+"""The command that runs the IR."""
+
+import json
+import sys
+from dataclasses import asdict
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import click
+
+import cognir
+from cognir.cli import options
+from cognir.cli.console import files_read, reporting
+from cognir.interpreter.outcome import Budget, Result
+
+_BUDGETS = {
+    "max_steps": "The most steps to run.",
+    "max_memory": "The most bytes of memory to touch.",
+    "max_output": "The most bytes to write.",
+}
+
+
+def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair[1:] for pair in given):
+        raise click.BadParameter(f"write it as {option.metavar}")
+    return dict(pair.split("=", 1) for pair in given)
+
+
+def _pairs_option(flag: str, name: str, metavar: str, meaning: str) -> Any:
+    return click.option(flag, name, multiple=True, metavar=metavar, callback=_pairs, help=meaning)
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text, parse_float=Decimal)
+    except ValueError:
+        return text
+
+
+@click.command()
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@_pairs_option("--load", "loads", "NAME=PATH", "Give the program the file NAME, read from PATH.")
+@_pairs_option("--save", "saves", "NAME=PATH", "Write the program's file NAME to PATH afterwards.")
+@click.option("--entry", metavar="NAME", help="Run this function or paragraph alone.")
+@_pairs_option("--set", "values", "NAME=VALUE", "Give a variable of --entry a value: JSON or text.")
+@click.option("--trace", is_flag=True, help="Show each step, and what it wrote, on standard error.")
+@click.option("--seed", default=0, metavar="N", help="Start the random numbers from this.")
+@click.option(
+    "--now",
+    type=click.DateTime(),
+    default="2000-01-01",
+    metavar="TIME",
+    help="What the clock shows. [2000-01-01]",
+)
+@options.stack(*(options.limit_option(n, v, _BUDGETS[n]) for n, v in asdict(Budget()).items()))
+@options.source_options
+def run(
+    files: tuple[Path, ...],
+    loads: dict[str, str],
+    saves: dict[str, str],
+    entry: str | None,
+    values: dict[str, str],
+    trace: bool,
+    seed: int,
+    now: datetime,
+    **settings: Any,
+) -> None:
+    """Run the first file's IR on standard input. It may call the others.
+
+    The program reaches no file but those given with --load and --save. The exit status is the
+    program's own, or 1 if it could not finish.
+
+    \b
+    echo 3 4 | cognir run add.cbl
+    cognir run report.cbl --load ACCOUNTS=accounts.txt --save REPORT=report.txt
+    cognir run pay.cbl --entry OVERTIME --set HOURS=45 --set RATE=12.5
+    """
+    budgets = {name: settings.pop(name) for name in _BUDGETS}
+    units = [cognir.parse(file, **settings) for file in files]
+    with reporting() as report:
+        for unit in units:
+            for diagnostic in unit.diagnostics:
+                report(diagnostic)
+    result = cognir.run(
+        units,
+        sys.stdin.buffer,
+        files={name: Path(path).read_bytes() for name, path in loads.items()},
+        entry=entry,
+        values={name: _value(text) for name, text in values.items()},
+        trace=(lambda step: click.echo(step, err=True)) if trace else None,
+        seed=seed,
+        now=now,
+        **budgets,
+    )
+    sys.stdout.buffer.write(result.stdout.encode("utf-8", "surrogateescape"))
+    sys.stdout.flush()
+    sys.stderr.buffer.write(result.stderr.encode("utf-8", "surrogateescape"))
+    if result.diagnostic:
+        click.echo(result.diagnostic, err=True)
+        sys.exit(1)
+    if entry:
+        _print_values(result)
+    sources = [path for pair in zip(files, units, strict=True) for path in files_read(*pair)]
+    _save(result, saves, [*sources, *map(Path, loads.values())])
+    sys.exit(result.status)
+
+
+def _print_values(result: Result) -> None:
+    returned = {} if result.returned is None else {"return": result.returned}
+    for name, value in (result.values | returned).items():
+        click.echo(
+            f"{name} = {value if isinstance(value, Decimal) else json.dumps(value, default=str)}"
+        )
+
+
+def _save(result: Result, saves: dict[str, str], inputs: list[Path]) -> None:
+    from cognir.files import whole_file
+
+    if missing := saves.keys() - result.files.keys():
+        others = f"; it has {', '.join(map(ascii, result.files))}" * bool(result.files)
+        raise cognir.CognirError(f"the program has no file {min(missing)!a} to save{others}")
+    for name, path in saves.items():
+        with whole_file(path, inputs=inputs) as file:
+            file.write(result.files[name])
+
+
+COMMANDS = [run]
