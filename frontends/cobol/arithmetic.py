@@ -55,7 +55,7 @@ def _rounding(p: Parser) -> Rounding | None:
 def _targets(p: Parser, place: Expression | None = None) -> list[_Target]:
     """{place [ROUNDED]}..., where the first place may have been read"""
     targets = [_Target(p.changeable(place or p.value()), _rounding(p))]
-    while p.words[p.at] not in p.keywords:
+    while p.at_operand():
         targets.append(_Target(p.place(), _rounding(p)))
     return targets
 
@@ -101,7 +101,7 @@ def _finish(p: Parser, first: int, steps: list[Statement], out: list[Statement])
 
 
 def _add_or_subtract(p: Parser, first: int, out: list[Statement]) -> None:
-    """ADD value... [TO place...] [GIVING place...] | SUBTRACT value... FROM place... [GIVING ...]"""
+    """{ADD | SUBTRACT} value... [{TO | FROM} place...] [GIVING place...]"""
     operator, preposition = ("+", "TO") if p.words[first] == "ADD" else ("-", "FROM")
     if p.accept_any("CORR", "CORRESPONDING"):
         pairs = [
@@ -137,7 +137,7 @@ def _is_number(place: Expression) -> bool:
 
 
 def _multiply_or_divide(p: Parser, first: int, out: list[Statement]) -> None:
-    """MULTIPLY value BY place... [GIVING place...] | DIVIDE value {INTO | BY} ... [REMAINDER place]"""
+    """{MULTIPLY | DIVIDE} value {BY | INTO} place... [GIVING place... [REMAINDER place]]"""
     operator = "*" if p.words[first] == "MULTIPLY" else "/"
     left = p.value()
     preposition = p.expect("BY") if operator == "*" else p.expect("INTO", "BY")

@@ -5,6 +5,7 @@ from cognir.frontends.cobol.conditions import PREDICATES
 from cognir.frontends.cobol.cursor import Mistake
 from cognir.frontends.cobol.literals import number
 from cognir.frontends.cobol.parser import Parser, Verb
+from cognir.frontends.cobol.program import Name
 from cognir.frontends.cobol.words import RESUMERS
 from cognir.metamodel.nodes import (
     Arm,
@@ -136,7 +137,7 @@ def _object(p: Parser, subject: Expression) -> Expression:
 def _go(p: Parser, first: int, out: list[Statement]) -> None:
     """GO [TO] [procedure-name... [DEPENDING [ON] value]]"""
     p.accept("TO")
-    names = []
+    names: list[Name] = []
     while p.words[p.at] not in p.keywords and not (names and p.at_header()):
         names.append(p.procedure_name())
     if len(names) < 2 and p.words[p.at] != "DEPENDING":
@@ -179,7 +180,7 @@ def _continue(p: Parser, first: int, out: list[Statement]) -> None:
 
 def _exit(p: Parser, first: int, out: list[Statement]) -> None:
     """EXIT [PROGRAM | FUNCTION | PARAGRAPH | SECTION | PERFORM [CYCLE]]"""
-    if p.word == "PERFORM" and not p.performs and "\n" in p.tokens.gaps[p.at]:
+    if p.word == "PERFORM" and not p.performs and p.tokens.starts_line(p.at):
         return  # a plain EXIT, and then a PERFORM statement
     word = p.accept_any("PROGRAM", "FUNCTION", "METHOD", "PARAGRAPH", "SECTION", "PERFORM")
     if word == "PROGRAM":

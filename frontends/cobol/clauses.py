@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from cognir.frontends.cobol.cursor import Mistake
+from cognir.frontends.cobol.layout import Layout
 from cognir.frontends.cobol.literals import Literal, number, place_literal
 from cognir.frontends.cobol.parser import Parser
 from cognir.frontends.cobol.pictures import BINARY_SIZES, INDEX, PICTURED_USAGES, PLAIN_USAGES
@@ -77,6 +78,8 @@ def _value(p: Parser, item: Item) -> None:
     """VALUE [IS] literal"""
     p.skip("IS", "ARE")
     first = p.at
+    if p.words[first] == "LENGTH":
+        Layout.measure(p, item.record)
     literal = p.constant()
     if literal[1] is not UNKNOWN:
         item.value = place_literal(p.span(first), literal)
@@ -95,7 +98,7 @@ def _redefines(p: Parser, item: Item) -> None:
 
 
 def _occurs(p: Parser, item: Item) -> None:
-    """OCCURS [n TO] n [TIMES] [DEPENDING ON name] [direction KEY name...]... [INDEXED BY name...]"""
+    """OCCURS [n TO] n [DEPENDING ON name] [direction KEY name...]... [INDEXED BY name...]"""
     occurs = item.occurs = item.occurs or Occurs(1)
     if item not in item.tables:
         item.tables = (*item.tables, item)
@@ -112,14 +115,14 @@ def _occurs(p: Parser, item: Item) -> None:
             occurs.depending = p.qualified_name()
             p.program.counted.append(item)
             continue
-        while (name := p.qualified_name()) and word != "INDEXED":
-            occurs.keys.append((word.lower(), name))
-            if not _at_name(p):
-                break
-        else:
-            _declare_index(p, item, occurs, name)
-            while _at_name(p):
-                _declare_index(p, item, occurs, p.qualified_name())
+        names = [p.qualified_name()]
+        while _at_name(p):
+            names.append(p.qualified_name())
+        for name in names:
+            if word == "INDEXED":
+                _declare_index(p, item, occurs, name)
+            else:
+                occurs.keys.append((word.lower(), name))
 
 
 def _at_name(p: Parser) -> bool:
@@ -179,7 +182,7 @@ def _based(p: Parser, item: Item) -> None:
 
 def _typedef(p: Parser, item: Item) -> None:
     p.accept("STRONG")
-    if not item.symbol.parent:
+    if not item.symbol.parent and not item.file:
         item.symbol.kind, item.symbol.storage = SymbolKind.TYPE, Storage.NONE
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from cognir.frontends.cobol.tokens import Tokens
+from cognir.frontends.cobol.tokens import AREA_A, Tokens
 
 _ENTRIES = {"AUTHOR", "INSTALLATION", "DATE-WRITTEN", "DATE-COMPILED", "DATE-MODIFIED"}
 _ENTRIES |= {"SECURITY", "REMARKS"}
 _LISTING = {"EJECT", "SKIP1", "SKIP2", "SKIP3", "TITLE"}
 _AFTER_ENTRY = {"PROGRAM-ID", "COPY", "REPLACE", "01", "77"}
 _HEADERS = {"DIVISION", "SECTION"}
-_LAST_OF_AREA_A = 11
 
 
 def strip_commentary(tokens: Tokens, vocabulary: set[str]) -> Tokens:
@@ -31,9 +30,9 @@ def _listing_control(tokens: Tokens, at: int) -> tuple[int, int] | None:
         if stop == len(tokens) or tokens.words[stop][0] not in "\"'":
             return None
         stop += 1
-    if tokens.words[stop : stop + 1] == ["."] and not _starts_line(tokens, stop):
+    if tokens.words[stop : stop + 1] == ["."] and not tokens.starts_line(stop):
         stop += 1
-    return (at, stop) if _starts_line(tokens, at) and _starts_line(tokens, stop) else None
+    return (at, stop) if tokens.starts_line(at) and tokens.starts_line(stop) else None
 
 
 def _comment_entries(tokens: Tokens) -> Iterator[tuple[int, int]]:
@@ -45,7 +44,7 @@ def _comment_entries(tokens: Tokens) -> Iterator[tuple[int, int]]:
             continue
         at = opener + 1
         while at < len(words) and words[at] not in _HEADERS:
-            if words[at] in _ENTRIES and (words[at - 1] == "." or _starts_line(tokens, at)):
+            if words[at] in _ENTRIES and (words[at - 1] == "." or tokens.starts_line(at)):
                 start, at = at, _entry_end(tokens, at)
                 if words[start - 2 : start] != ["PROGRAM-ID", "."]:
                     yield start, at
@@ -55,21 +54,13 @@ def _comment_entries(tokens: Tokens) -> Iterator[tuple[int, int]]:
 
 def _entry_end(tokens: Tokens, start: int) -> int:
     """An entry runs to the next header that is in area A, or no further in than its own."""
-    words, reach = tokens.words, max(_LAST_OF_AREA_A, _column(tokens, start))
+    words, reach = tokens.words, max(AREA_A[-1], tokens.column(start))
     for at in range(start + 1, len(words) - 1):
         is_header = words[at + 1] in _HEADERS or words[at : at + 2] == ["END", "PROGRAM"]
         if (
             (is_header or words[at] in _AFTER_ENTRY)
-            and _starts_line(tokens, at)
-            and _column(tokens, at) <= reach
+            and tokens.starts_line(at)
+            and tokens.column(at) <= reach
         ):
             return at
     return len(words)
-
-
-def _starts_line(tokens: Tokens, at: int) -> bool:
-    return not 0 < at < len(tokens) or "\n" in tokens.gaps[at]
-
-
-def _column(tokens: Tokens, at: int) -> int:
-    return len(tokens.gaps[at].rpartition("\n")[2].expandtabs()) + 1

@@ -15,6 +15,9 @@ from cognir.frontends.reporter import LimitExceeded, Reporter
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.source import SourceFile, Span
 
+_BEFORE_INCLUDE = (["EXEC", "SQL"], ["+", "+"])
+_AFTER_REPLACE = {"==", "ALSO", "LAST", "OFF", "LEADING", "TRAILING"}
+
 
 @dataclass(slots=True)
 class _Text:
@@ -25,13 +28,13 @@ class _Text:
 
 
 class Copier:
-    """`incomplete` says whether some member was not to be had."""
+    """`incomplete` says whether some member was not to be had. `vocabulary` has every word."""
 
     def __init__(self, reporter: Reporter, options: Options) -> None:
         self.reporter, self.options = reporter, options
         self.directives = Directives(reporter, options.defines)
         self.incomplete = False
-        self._has_replace = False
+        self.vocabulary: set[str] = set()
         self._members: dict[tuple[str, str, Path], _Text | None] = {}
         self._files: dict[Path, _Text] = {}
         self._open: list[Path] = []
@@ -41,7 +44,7 @@ class Copier:
         file.text = split_cards(file.text)
         tokens = self._spliced(self._read(file, self._is_fixed(file.text, None)))
         self.directives.finish()
-        return close(self._replaced(tokens) if self._has_replace else tokens, 0)
+        return close(self._replaced(tokens) if "REPLACE" in self.vocabulary else tokens, 0)
 
     def built_in(self, name: str) -> Tokens:
         return close(self._spliced(self._read_built_in(name)), 0)
@@ -61,11 +64,11 @@ class Copier:
         check_size(len(tokens), limit, (file.base, file.base))
         vocabulary = set(tokens.words)
         tokens = strip_commentary(tokens, vocabulary)
-        self._has_replace |= "REPLACE" in vocabulary
+        self.vocabulary |= vocabulary
         starts = tokens.positions("COPY") if "COPY" in vocabulary else []
         if "INCLUDE" in vocabulary:
             before = (at - 2 for at in tokens.positions("INCLUDE"))
-            starts += [at for at in before if tokens.words[at : at + 2] == ["EXEC", "SQL"]]
+            starts += [at for at in before if tokens.words[at : at + 2] in _BEFORE_INCLUDE]
         text = _Text(len(tokens))
         if not starts:
             text.parts.append(tokens)
@@ -87,7 +90,8 @@ class Copier:
             if cursor.accept_phrase("EXEC", "SQL", "INCLUDE"):
                 name = cursor.unbroken()
                 cursor.expect("END-EXEC")
-                cursor.accept(".")
+            elif cursor.accept_phrase("+", "+", "INCLUDE"):
+                name = cursor.unbroken()
             else:
                 cursor.at += 1
                 name = cursor.unbroken()
@@ -181,6 +185,3 @@ class Copier:
                 cursor.skip_to((".",))
         result.extend(replace(tokens[cursor.at : count], stack[-1], limit - len(result)))
         return result
-
-
-_AFTER_REPLACE = {"==", "ALSO", "LAST", "OFF", "LEADING", "TRAILING"}

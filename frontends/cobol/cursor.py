@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from cognir.frontends.cobol.tokens import Tokens, is_word
+from cognir.frontends.cobol.words import UNBRACKETED
 from cognir.frontends.reporter import Reporter
 from cognir.metamodel.source import Span
 
@@ -24,9 +25,8 @@ class Mistake(Exception):
 def close(tokens: Tokens, offset: int) -> Tokens:
     """Mark the end of the tokens, often enough for any look ahead."""
     end = tokens.spans[-1][1] if tokens else offset
-    tokens.extend(
-        Tokens(*([mark] * _LOOKAHEAD for mark in (END, END, "\n")), [(end, end)] * _LOOKAHEAD)
-    )
+    ends = [END] * _LOOKAHEAD
+    tokens.extend(Tokens(ends, ends, ["\n"] * _LOOKAHEAD, [(end, end)] * _LOOKAHEAD))
     return tokens
 
 
@@ -100,9 +100,9 @@ class Cursor:
         return "".join(self.texts[start : self.at])
 
     def closing(self, opening: int) -> int:
-        """The place of the `)` that matches a `(`, or of the sentence's end if there is none."""
+        """The place of the `)` that matches a `(`, or of the statement's end if there is none."""
         words, at, depth = self.words, opening, 1
-        while depth and (word := words[at := at + 1]) and word != ".":
+        while depth and (word := words[at := at + 1]) not in UNBRACKETED:
             depth += (word == "(") - (word == ")")
         return at
 

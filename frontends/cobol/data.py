@@ -117,7 +117,7 @@ def _file_clauses(p: Parser, file: File) -> None:
             p.skip("RECORD", "RECORDS", "IS", "ARE")
             p.at += clause == "BLOCK" and p.word == "CONTAINS"
             while p.word and (p.word not in _FILE_CLAUSES or p.word == "IS"):
-                if p.word in ("01", "1") and "\n" in p.tokens.gaps[p.at] and clause != "BLOCK":
+                if p.word in ("01", "1") and p.tokens.starts_line(p.at) and clause != "BLOCK":
                     break
                 p.at += 1
             if clause == "BLOCK" and p.word == "RECORD" and p.words[p.at - 1].isdigit():

@@ -61,9 +61,7 @@ class Directives:
             self._next_arm(verb, words, span)
         elif not self.active or verb in _WITHOUT_EFFECT:
             pass
-        elif verb == "DEFINE" and len(words) == 2:
-            self._define(*words)
-        elif verb == "SET" and written[1:2] == ["CONSTANT"] and len(words) == 2:
+        elif len(words) == 2 and (verb == "DEFINE" or written[:2] == ["SET", "CONSTANT"]):
             self._define(*words)
         elif verb == "SOURCE" or (verb == "SET" and "SOURCE" in " ".join(words)):
             names = (word.strip("\"'.").upper() for word in words)

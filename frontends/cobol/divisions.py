@@ -10,14 +10,16 @@ from cognir.frontends.cobol.copying import Copier
 from cognir.frontends.cobol.cursor import Cursor, Mistake
 from cognir.frontends.cobol.entries import Records
 from cognir.frontends.cobol.library import built_in
+from cognir.frontends.cobol.literals import encode, read_literal, text_literal
 from cognir.frontends.cobol.parser import Parser
-from cognir.frontends.cobol.procedure import VERBS, Procedure
-from cognir.frontends.cobol.program import Group, Program, SpecialNames
+from cognir.frontends.cobol.procedure import VERBS, Procedure, at_other_program
+from cognir.frontends.cobol.program import Choices, Group, Name, Program, SpecialNames
 from cognir.frontends.cobol.tokens import is_word
+from cognir.frontends.cobol.words import DIALECT_VERBS
 from cognir.frontends.options import Options
 from cognir.frontends.reporter import LimitExceeded, Reporter
 from cognir.metamodel.nodes import Function, Module, Statement
-from cognir.metamodel.symbols import Origin, Storage, SymbolTable
+from cognir.metamodel.symbols import Origin, Storage, SymbolKind, SymbolTable
 
 # The records that a program may use without declaring them, by the start of their names.
 _SUPPLIED = {
@@ -28,6 +30,7 @@ _SUPPLIED = {
     "DEBUG-": "DEBUG-ITEM",
 }
 _HEADERS = {"PROGRAM-ID", "FUNCTION-ID", "SELECT", "FD", "SD", *environment.PARAGRAPHS}
+_AFTER_NAME = (".", "RENAMES", "CONSTANT")
 _ATTRIBUTES = ("IS", "COMMON", "INITIAL", "RECURSIVE", "EXTERNAL", "PROGRAM", "PROTOTYPE")
 
 
@@ -40,10 +43,16 @@ class Source:
         self.cursor = Cursor(self.copier.program(), reporter)
         self.table = SymbolTable()
         scope = self.table.open(PurePath(reporter.sources.files[0].path).name)
-        defines = self.copier.directives.values
-        self.group = Group(
-            options, self.table, scope, self.copier.incomplete, self._supply, defines
+        freed = frozenset(filter(self._is_paragraph, DIALECT_VERBS & self.copier.vocabulary))
+        self.group = Group(options, self.table, scope, self.copier.incomplete, self._supply, freed)
+        self._procedures = -1  # the place of the next PROCEDURE DIVISION, once it is looked for
+
+    def _is_paragraph(self, verb: str) -> bool:
+        words, places = self.cursor.words, self.cursor.tokens.positions(verb)
+        is_defined = any(
+            words[at - 1] == "." and words[at + 1] in (".", "SECTION") for at in places
         )
+        return is_defined and any(words[at - 1] in ("PERFORM", "TO", "THRU") for at in places)
 
     def read(self) -> Module:
         cursor, whole = self.cursor, (0, self.reporter.sources.files[0].end)
@@ -70,20 +79,17 @@ class Source:
 
     def _is_cobol(self) -> bool:
         words, at = self.cursor.words, 0
-        if words[1] == "DIVISION" or words[0] in _HEADERS or "PROGRAM-ID" in words:
+        if words[1] == "DIVISION" or "PROGRAM-ID" in self.copier.vocabulary:
             return True
-        while words[at + 1] in (".", "SECTION") and is_word(words[at]) and words[at] not in VERBS:
+        while words[at + 1] in (".", "SECTION") and is_word(words[at]):
+            if words[at] in VERBS or words[at] in _HEADERS:
+                break
             at += 2 if words[at + 1] == "." else 3
         if words[at] in LEVELS:
-            return (
-                words[at + 2] == "."
-                or words[at + 2] in CLAUSES
-                or words[at + 1] in CLAUSES
-                or words[at] == "66"
-            )
-        return (
-            words[at] in VERBS or words[at] in _HEADERS or (not words[0] and self.copier.incomplete)
-        )
+            return any(w in CLAUSES or w in _AFTER_NAME for w in words[at + 1 : at + 3])
+        if not words[0]:
+            return self.copier.incomplete
+        return words[at] in VERBS or words[at] in _HEADERS
 
     def _end_program(self, open_: list[tuple[Program, Function, int]]) -> None:
         """END PROGRAM name ."""
@@ -100,49 +106,73 @@ class Source:
             self.reporter.error(span, f"the program that ends here is {program.written}")
 
     def _program(self, outer: Program | None) -> tuple[Program, Function, bool]:
-        """identification [environment] [data] [procedure]"""
+        """[IDENTIFICATION DIVISION .] PROGRAM-ID . name [AS literal] [attribute]... divisions"""
         cursor, first = self.cursor, self.cursor.at
-        has_header = bool(
-            cursor.accept_phrase("IDENTIFICATION", "DIVISION")
-            or cursor.accept_phrase("ID", "DIVISION")
-        )
+        if cursor.word in ("IDENTIFICATION", "ID") and cursor.peek() == "DIVISION":
+            cursor.at += 2
         cursor.skip(".")
         kind = cursor.accept_any("PROGRAM-ID", "FUNCTION-ID")
         cursor.skip(".")
-        span, name = cursor.spans[cursor.at], PurePath(self.reporter.sources.files[0].path).stem
-        written, attributes = name, []
+        span = cursor.spans[cursor.at]
+        written = name = PurePath(self.reporter.sources.files[0].path).stem
+        is_copybook = cursor.at == 0 and "PROGRAM-ID" not in self.copier.vocabulary
+        self.group.incomplete |= is_copybook  # it may use whatever its includer declares
         try:
-            if kind:
+            if kind and cursor.peek() != "DIVISION":
                 written = name = cursor.unbroken().strip("\"' ")
                 if cursor.accept("AS"):
                     name = cursor.unbroken().strip("\"' ")
-                while word := cursor.accept_any(*_ATTRIBUTES):
-                    attributes.append(word)
-            elif has_header or first:
-                raise cursor.expected("PROGRAM-ID")
-            else:
-                self.group.incomplete = True  # a copybook may use whatever its includer declares
+            elif not is_copybook:
+                raise cursor.expected("the program's name" if kind else "PROGRAM-ID")
         except Mistake as mistake:
             cursor.report(mistake)
-        cursor.skip(".")
+        start = cursor.at
+        cursor.skip(".", *(_ATTRIBUTES if kind else ()))
         symbol = self.group.define(name, span)
         symbol.storage = Storage.STATIC if outer else Storage.EXTERNAL
         symbol.origin = Origin.DECLARED if kind else Origin.GENERATED
+        if kind == "FUNCTION-ID":
+            self.group.user_functions[name.upper()] = symbol
         scope = self.table.open(name, outer.scope if outer else self.group.scope)
         program = Program(self.group, symbol, written, scope, outer, _inherited(outer))
-        if "INITIAL" in attributes:
+        if "INITIAL" in cursor.words[start : cursor.at]:
             program.storage = Storage.AUTOMATIC
-        function = self._divisions(program)
+        function = self._divisions(program, is_copybook)
         cursor.at = max(cursor.at, first + 1)
         function.span = cursor.span(first)
         return program, function, kind == "PROGRAM-ID"
 
-    def _divisions(self, program: Program) -> Function:
+    def _skip_stray_text(self, p: Parser) -> bool:
+        """Report what stands where a division should, and say whether more declarations follow."""
+        if p.word in ("", "END") or at_other_program(p) or _at_procedures(p.words, p.at):
+            return False
+        p.report(p.expected("a division, a section or an entry"))
+        words = p.words
+        if self._procedures < p.at:
+            self._procedures = p.at
+            while words[at := self._procedures] not in ("", "PROGRAM-ID"):
+                if _at_procedures(words, at):
+                    break
+                self._procedures += 1
+        if not _at_procedures(words, self._procedures):
+            p.at += 2 * (p.peek() == "DIVISION")
+            return False
+        p.at += 1
+        while p.peek() not in ("DIVISION", "SECTION") and not (
+            words[p.at - 1] == "." and _at_data(p)
+        ):
+            p.at += 1
+        return True
+
+    def _divisions(self, program: Program, is_copybook: bool) -> Function:
         cursor = self.cursor
         p = Parser(cursor.tokens, self.reporter, cursor.at, program, VERBS)
-        environment.read_environment(p)
-        if p.word in LEVELS or p.word in ("DATA", "FD", "SD", *data.SECTIONS) or _is_sql_data(p):
-            data.read_data(p)
+        more = True
+        while more:
+            environment.read_environment(p)
+            if _at_data(p):
+                data.read_data(p)
+            more = not is_copybook and self._skip_stray_text(p)
         data.link(p)
         special = program.special
         style = special.style
@@ -154,18 +184,32 @@ class Source:
         cursor.at = p.at
         return function
 
-    def _supply(self, program: Program, name: str) -> None:
+    def _supply(self, program: Program, name: Name) -> None:
+        word = name.word
+        if (value := self.copier.directives.values.get(word)) is not None:
+            try:
+                literal = read_literal(value.upper(), value) or text_literal(encode(value))
+            except ValueError:
+                literal = text_literal(encode(value))
+            item = program.declare(name.span, word, literal[1], kind=SymbolKind.CONSTANT)
+            item.choices = Choices([(literal, None)])
         for start, member in _SUPPLIED.items():
-            if name.startswith(start) and name in built_in()[member].replace(".", " ").split():
-                if member not in program.names:
-                    p = Parser(self.copier.built_in(member), self.reporter, 0, program, VERBS)
-                    Records(p, Storage.STATIC, origin=Origin.LIBRARY).read()
-                return
+            is_due = word.startswith(start) and member not in program.names
+            if is_due and word in built_in()[member].replace(".", " ").split():
+                p = Parser(self.copier.built_in(member), self.reporter, 0, program, VERBS)
+                Records(p, Storage.STATIC, origin=Origin.LIBRARY).read()
 
 
-def _is_sql_data(p: Parser) -> bool:
-    """Whether a copybook starts as those that DCLGEN writes do."""
-    return p.words[p.at : p.at + 2] == ["EXEC", "SQL"] and p.peek(2) in ("DECLARE", "BEGIN")
+def _at_procedures(words: list[str], at: int) -> bool:
+    return words[at : at + 2] == ["PROCEDURE", "DIVISION"]
+
+
+def _at_data(p: Parser) -> bool:
+    if p.word in LEVELS:
+        return p.peek() != "SECTION" and (p.peek() != "." or p.peek(2) in LEVELS)
+    if p.word == "EXEC":
+        return p.peek(2) in ("DECLARE", "BEGIN")  # as a copybook from DCLGEN starts
+    return p.word in ("DATA", "FD", "SD") or (p.word in data.SECTIONS and p.peek() == "SECTION")
 
 
 def _inherited(outer: Program | None) -> SpecialNames:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from cognir.frontends.cobol.clauses import CLAUSES, LEVELS, read_choices
+from cognir.frontends.cobol.constants import read_constant
 from cognir.frontends.cobol.cursor import Mistake
 from cognir.frontends.cobol.layout import Layout
 from cognir.frontends.cobol.parser import Parser
@@ -19,8 +20,9 @@ _ALSO_NAMES = word_set("TYPE SAME LIKE ANY BASED VOLATILE BIT DOUBLE FLOAT NATIO
 _NOT_NAMES = frozenset({".", *CLAUSES}) - _ALSO_NAMES
 _LOOSE_CLAUSES = word_set("PIC PICTURE VALUE OCCURS USAGE SIGN JUST JUSTIFIED GLOBAL")
 _LOOSE_WORDS = word_set("""
-    AUTO BACKGROUND-COLOR BEEP BELL BLINK COL COLUMN ERASE FOREGROUND-COLOR FROM FULL GROUP HIGHLIGHT
-    LINE LOWLIGHT NEXT PRESENT REQUIRED REVERSE-VIDEO SECURE SOURCE SUM TO TYPE UNDERLINE USING
+    AUTO BACKGROUND-COLOR BEEP BELL BLINK COL COLUMN ERASE FOREGROUND-COLOR FROM FULL GROUP
+    HIGHLIGHT LINE LOWLIGHT NEXT PRESENT REQUIRED REVERSE-VIDEO SECURE SOURCE SUM TO TYPE UNDERLINE
+    USING
 """)
 _FIELD = SymbolKind.FIELD
 
@@ -80,12 +82,25 @@ class Records:
 
     def _at_next_entry(self) -> bool:
         p = self.p
-        return self._at_end() or (p.word in LEVELS and "\n" in p.tokens.gaps[p.at])
+        return self._at_end() or (p.word in LEVELS and p.tokens.starts_line(p.at))
 
     def _close(self) -> None:
         if self._open:
-            self.layout.finish(self._open[0])
+            record = self._open[0]
+            self.layout.finish(record)
             self._open.clear()
+            if record.symbol.kind is SymbolKind.TYPE:
+                self._hide(record)
+
+    def _hide(self, item: Item) -> None:
+        """A type's fields are reached only in the items of that type."""
+        names = self.p.program.names
+        for inner in (*(item.children or ()), *item.conditions):
+            self._hide(inner)
+            if name := inner.symbol.name:
+                names[name].remove(inner)
+                if not names[name]:
+                    del names[name]
 
     def _end_entry(self) -> None:
         p = self.p
@@ -210,11 +225,12 @@ class Records:
         p = self.p
         span, name = p.spans[p.at], p.name()
         start = p.at
-        p.skip("CONSTANT", "IS", "GLOBAL", "VALUE", "AS")
+        p.skip("CONSTANT", "IS", "GLOBAL", "VALUE", "AS", "FROM")
         is_global = "GLOBAL" in p.words[start : p.at]
-        if self._open and (level == 1 or "LENGTH" in p.words[p.at : p.closing(p.at - 1)]):
-            self.layout.measure(self._open[0])
-        literal = p.defined() if p.accept("FROM") else p.folded(p.arithmetic())
+        if self._open:
+            Layout.measure(p, self._open[0])
+        # Level 78 takes its operators from left to right.
+        literal = read_constant(p, ranked=level != 78)
         item = p.program.declare(span, name, literal[1], self.origin, SymbolKind.CONSTANT)
         item.choices, item.is_global = Choices([(literal, None)]), is_global
         self._end_entry()

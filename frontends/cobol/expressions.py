@@ -1,23 +1,20 @@
 """Arithmetic, functions, and the other operands that start with a keyword."""
 
-from decimal import Decimal
 from itertools import product
 from math import prod
 
 from cognir.frontends.cobol.building import PLACES, Operation, apply, by_content, use
 from cognir.frontends.cobol.cics import VALUES
 from cognir.frontends.cobol.cursor import Mistake
-from cognir.frontends.cobol.literals import Literal, number, number_literal, read_literal
+from cognir.frontends.cobol.literals import Literal, number
 from cognir.frontends.cobol.pictures import INDEX
-from cognir.frontends.cobol.program import Name
+from cognir.frontends.cobol.program import PROGRAM_TYPE, Name
 from cognir.frontends.cobol.references import References
 from cognir.frontends.cobol.words import word_set
 from cognir.metamodel.intrinsics.verbs import FUNCTIONS
 from cognir.metamodel.nodes import (
     AddressOf,
-    Binary,
     Call,
-    Chain,
     Expression,
     Fill,
     Index,
@@ -27,7 +24,7 @@ from cognir.metamodel.nodes import (
     Text,
     Unary,
 )
-from cognir.metamodel.operators import combine, terms
+from cognir.metamodel.operators import combine
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Origin, SymbolKind
 from cognir.metamodel.traversal import clone, find
@@ -37,7 +34,6 @@ from cognir.metamodel.types import (
     TEXT,
     UNKNOWN,
     ArrayType,
-    FileType,
     FunctionType,
     RecordType,
     TextType,
@@ -57,7 +53,6 @@ _TEXT_FUNCTIONS = word_set("""
 """)
 _WITHOUT_ARGUMENTS = word_set("E PI CURRENT-DATE WHEN-COMPILED SECONDS-PAST-MIDNIGHT")
 _MAX_EXPANDED = 256
-_MAX_CONSTANT = 10**38
 
 
 class Expressions(References):
@@ -118,9 +113,9 @@ class Expressions(References):
             return self._cics_value(first)
         if word == "LINAGE-COUNTER":
             return self._linage_counter(first)
-        if word == "WHEN-COMPILED" or word in self.program.special.functions:
-            if not self.program.find(Name(self.spans[first], word)):
-                return self._function(first)
+        is_function = word == "WHEN-COMPILED" or word in self.program.special.functions
+        if is_function and not self.program.find(Name(self.spans[first], word)):
+            return self._function(first)
         return None
 
     def entry_point(self) -> Expression:
@@ -157,7 +152,7 @@ class Expressions(References):
             named = self.resolve(Name(name.span, name.qualifiers[0])).file
             files = [named] if named else []
         for file in files:
-            if isinstance(file.type, FileType) and file.type.line_counter:
+            if file.type.line_counter:
                 return use(name.span, file.type.line_counter)
         return self.reference(self.resolve(name), first)
 
@@ -198,7 +193,7 @@ class Expressions(References):
             self.depth -= 1
         span = self.span(first)
         if not is_intrinsic:
-            return self.part(self._user_function(span, word, written, arguments), first)
+            return self.part(self._user_function(span, written, arguments), first)
         if name in ("LENGTH", "BYTE-LENGTH") and len(arguments) == 1:
             return self._length_of(span, arguments[0], name)
         function = Operation(name)
@@ -212,26 +207,21 @@ class Expressions(References):
         )
         return self.part(function.expression(span, TEXT if is_text else EXACT), first)
 
-    def _user_function(
-        self, span: Span, word: str, written: str, arguments: list[Expression]
-    ) -> Call:
-        group = self.program.group
+    def _user_function(self, span: Span, written: str, arguments: list[Expression]) -> Call:
+        group, word = self.program.group, written.upper()
         name = self.program.special.functions.get(word)
-        if name is None and word != self.program.symbol.name.upper() and not group.incomplete:
-            self.reporter.error(
-                span, f"{word} is no intrinsic function, and is not in the REPOSITORY"
-            )
+        if not (name or word == self.program.symbol.name.upper() or group.incomplete):
+            self.reporter.error(span, f"{word} is no intrinsic function, nor in the REPOSITORY")
         name = name or written
-        symbol = group.function(
-            next((n for n in group.functions if n.upper() == name.upper()), name), span
-        )
-        known = symbol in group.defined and isinstance(symbol.type, FunctionType)
+        symbol = group.user_functions.get(name.upper()) or group.function(name, span)
         passed: list[Expression] = [
             AddressOf(each.span, ADDRESS, each) if isinstance(each, PLACES) else by_content(each)
             for each in arguments
         ]
-        result = symbol.type.result if known and isinstance(symbol.type, FunctionType) else UNKNOWN
-        return Call(span, result, use(span, symbol), passed)
+        type_ = symbol.type
+        if isinstance(type_, FunctionType) and type_ is not PROGRAM_TYPE:
+            return Call(span, type_.result, use(span, symbol), passed)
+        return Call(span, UNKNOWN, use(span, symbol), passed)
 
     def _argument(self) -> list[Expression]:
         """An expression, or each element of a table that has ALL for a subscript."""
@@ -262,9 +252,14 @@ class Expressions(References):
         """A literal, a constant's name, or the LENGTH OF an earlier item."""
         if literal := self.literal():
             return literal
-        value = self.value()
-        # A name that nothing declares has been reported, unless its copybook is missing.
-        return (Number, UNKNOWN, 1) if value.type is UNKNOWN else self.folded(value)
+        node = self.value()
+        if node.type is UNKNOWN:
+            # A name that nothing declares has been reported, unless its copybook is missing.
+            return Number, UNKNOWN, 1
+        value = node.value if isinstance(node, Named) else node
+        if not isinstance(value, Number | Text | Fill):
+            raise Mistake(node.span, "this must be a constant")
+        return type(value), value.type, value.value
 
     def integer(self) -> int:
         first = self.at
@@ -272,56 +267,6 @@ class Expressions(References):
         if kind is not Number or value != int(value) or value < 0:
             raise Mistake(self.span(first), "this must be a whole number")
         return int(value)
-
-    def defined(self) -> Literal:
-        """The value that a directive or -D gave to the next name."""
-        span, name = self.spans[self.at], self.name()
-        if (value := self.program.group.defines.get(name)) is None:
-            raise Mistake(span, f"{name} has no value; give one with -D")
-        try:
-            return (
-                read_literal(value.upper(), value)
-                or read_literal("", f'"{value}"')
-                or self.constant()
-            )
-        except ValueError as error:
-            raise Mistake(span, str(error)) from None
-
-    def folded(self, node: Expression) -> Literal:
-        """The value of an expression of constants."""
-        if isinstance(node, Number | Text | Fill):
-            return type(node), node.type, node.value
-        if isinstance(node, Named):
-            return self.folded(node.value)
-        if isinstance(node, Unary):
-            return number_literal(-self._folded_number(node.operand))
-        if not isinstance(node, Binary | Chain):
-            raise Mistake(node.span, "this must be a constant")
-        operators, operands = terms(node)
-        result, *rest = map(self._folded_number, operands)
-        for operator, operand in zip(operators, rest, strict=True):
-            try:
-                result = _FOLDS[operator](Decimal(result), operand)
-            except ArithmeticError:
-                result = _MAX_CONSTANT
-            if abs(result) >= _MAX_CONSTANT:
-                raise Mistake(node.span, "this constant has no value that a number can hold")
-        return number_literal(int(result) if result == int(result) else result)
-
-    def _folded_number(self, node: Expression) -> int | Decimal:
-        kind, _, value = self.folded(node)
-        if kind is not Number:
-            raise Mistake(node.span, "this must be a number")
-        return Decimal(value) if isinstance(value, Decimal) else int(value)
-
-
-_FOLDS = {
-    "+": Decimal.__add__,
-    "-": Decimal.__sub__,
-    "*": Decimal.__mul__,
-    "/": Decimal.__floordiv__,
-    "**": Decimal.__pow__,
-}
 
 
 def _varies(record: RecordType) -> bool:

@@ -7,7 +7,7 @@ from cognir.frontends.cobol.parser import Parser, Verb
 from cognir.frontends.cobol.program import File, Item, Name
 from cognir.frontends.cobol.special_names import alphabet_named
 from cognir.metamodel.nodes import Expression, Handler, Statement
-from cognir.metamodel.symbols import SymbolKind
+from cognir.metamodel.symbols import Origin, SymbolKind
 from cognir.metamodel.types import UNKNOWN
 
 MODES = {"INPUT": "input", "OUTPUT": "output", "I-O": "i_o", "EXTEND": "extend"}
@@ -54,7 +54,7 @@ def _locking(p: Parser) -> None:
 
 def _open(p: Parser, first: int, out: list[Statement]) -> None:
     """OPEN {[EXCLUSIVE] mode [SHARING ...] {file [REVERSED | WITH NO REWIND]}...}..."""
-    opened = []
+    opened: list[tuple[Operation, File | None, str]] = []
     p.accept("EXCLUSIVE")
     while not opened or p.word in MODES:
         mode_span, mode = p.spans[p.at], MODES[p.expect(*MODES)]
@@ -72,7 +72,7 @@ def _open(p: Parser, first: int, out: list[Statement]) -> None:
 
 def _close(p: Parser, first: int, out: list[Statement]) -> None:
     """CLOSE {file [{REEL | UNIT} [FOR REMOVAL]] [WITH {NO REWIND | LOCK}]}..."""
-    closed = []
+    closed: list[tuple[Operation, File | None]] = []
     while not closed or p.at_operand():
         operation = Operation("CLOSE")
         closed.append((operation, _file(p, operation).file))
@@ -112,9 +112,10 @@ def _write(p: Parser, first: int, out: list[Statement]) -> None:
     verb = p.words[first]
     write, item = Operation(verb), p.item()
     span, file = p.span(first + 1), item.file
-    if item.symbol.type is not UNKNOWN and not (file and item.symbol.kind is SymbolKind.VARIABLE):
-        if not p.program.group.incomplete:
+    if not (file and item.symbol.kind is SymbolKind.VARIABLE) and not p.program.group.incomplete:
+        if item.symbol.origin is not Origin.MISSING:
             raise Mistake(span, f"{item.symbol.name} is not the record of a file")
+        file = None
     if file:
         write.add("file", use(span, file.item.symbol))
     record = p.reference(item, first + 1)

@@ -23,9 +23,10 @@ _FREE_SIGN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _OVERHANG = re.compile(r"^(?! *\*>)(?:(?!\*>).){72}(?! *\*>)( *\S.*)", re.MULTILINE)
+_TAG = re.compile(r"(?:(?<=\s)[\w.-]{0,7}|[\w.-]{7})\w\s*")
 _BEFORE_COMMENT = re.compile(r"""(?:[^"'*]++|"[^"]*+"?|'[^']*+'?|\*(?!>))*+""")
 _CLOSED = re.compile(r"""(?:[^"']++|"[^"]*+"|'[^']*+')*+""")
-_OPTION_CARD = re.compile(r"(?:[0-9]{6})? *(?:CBL|PROCESS)(?: +[A-Z].*)?", re.IGNORECASE)
+_OPTION_CARD = re.compile(r"(?:[0-9]{6})? *(?:CBL|PROCESS)(?: +(?!SECTION)[A-Z].*)?", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"\s*(?:>>|\$(?=(?:SET|IF|ELSE|ELIF|END|DISPLAY)\b))(.*)", re.IGNORECASE)
 _DEBUGGING_MODE = re.compile(r"^(?!.{6}\*)(?:(?!\*>).)*?\bDEBUGGING\s+MODE\b", re.I | re.M)
 
@@ -122,6 +123,9 @@ class Lines:
             ends = list(accumulate(line[:stop], _next_column, initial=0))
             start, stop = bisect_right(ends, _INDICATOR), bisect_right(ends, stop) - 1
             self._columns[len(self._code)] = ends[stop]
+            # Its author's tabs may have been narrower than ours, so only a tag is cut off.
+            if not _TAG.fullmatch(line, stop):
+                stop = len(line)
         return line[start - 1 : start].strip() or " ", start, line[start:stop]
 
     def _obey(self, directive: str, line: str) -> None:

@@ -1,7 +1,8 @@
 """Gives each item of a record its type and its offset, as GnuCOBOL does."""
 
-from cognir.frontends.cobol.literals import suited, text_type
-from cognir.frontends.cobol.pictures import MAX_SIZE, PLAIN_USAGES, elementary_type
+from cognir.frontends.cobol.literals import as_text, suited, text_type
+from cognir.frontends.cobol.parser import Parser
+from cognir.frontends.cobol.pictures import MAX_EDITED, MAX_SIZE, PLAIN_USAGES, elementary_type
 from cognir.frontends.cobol.program import Item, Program
 from cognir.frontends.cobol.references import element_type
 from cognir.frontends.reporter import Reporter
@@ -30,9 +31,11 @@ class Layout:
     def __init__(self, program: Program, reporter: Reporter, loose: bool) -> None:
         self.program, self.reporter, self.loose = program, reporter, loose
 
-    def measure(self, record: Item) -> None:
-        """Lay out as much of a record as has been read."""
-        self._place(record, 0)
+    @classmethod
+    def measure(cls, p: Parser, record: Item) -> None:
+        """Lay out as much of a record as has been read, if this entry needs a length."""
+        if "LENGTH" in p.words[p.at : p.closing(p.at - 1)]:
+            cls(p.program, p.reporter, loose=True)._place(record, 0)
 
     def finish(self, record: Item) -> None:
         """Lay a record out, and declare it with its values."""
@@ -116,12 +119,14 @@ def _declare_values(items: list[Item], declares: list[Statement]) -> None:
 
 
 def _first_value(item: Item) -> Expression | None:
-    """Unlike MOVE, VALUE neither edits nor justifies a text."""
-    value, type_ = item.value, element_type(item) if item.occurs else item.symbol.type
+    """Unlike MOVE, VALUE neither edits nor justifies a text, and it takes ZERO for a text."""
+    value, type_ = item.value, element_type(item)
     if type(value) is not Text:
+        if value and isinstance(type_, EditedType) and not type_.blank_when_zero:
+            return as_text(value)
         return value and suited(value, type_)
     if isinstance(type_, EditedType) or (isinstance(type_, TextType) and type_.picture):
         return Fill(value.span, TEXT, value.value.ljust(type_.size))
-    if isinstance(type_, TextType) and type_.justified and type_.size <= 0xFFFF:
+    if isinstance(type_, TextType) and type_.justified and type_.size <= MAX_EDITED:
         return Text(value.span, text_type(type_.size), value.value.ljust(type_.size)[: type_.size])
     return value

@@ -58,7 +58,7 @@ def _perform(p: Parser, first: int, out: list[Statement]) -> None:
     if (word := p.words[p.at]) in p.keywords and word not in _LOOP_WORDS:
         perform.span = p.span(first)
         return out.append(perform)
-    levels, test_first = _repetition(p, first)
+    levels, test_first = _repetition(p)
     out += _nest(p.span(first), levels, test_first, [perform])
     return None
 
@@ -76,7 +76,7 @@ def _at_count(p: Parser) -> bool:
 def _inline(p: Parser, first: int, out: list[Statement]) -> None:
     depth = p.depth
     try:
-        levels, test_first = _repetition(p, first)
+        levels, test_first = _repetition(p)
     except Mistake as mistake:
         p.depth = depth
         levels, test_first = [_Level(p.recover(first + 1, mistake))], True
@@ -91,8 +91,8 @@ def _inline(p: Parser, first: int, out: list[Statement]) -> None:
     end.mark(out, span)
 
 
-def _repetition(p: Parser, first: int) -> tuple[list[_Level], bool]:
-    """value TIMES | FOREVER | [[WITH] TEST {BEFORE | AFTER}] {UNTIL ... | VARYING ... [AFTER ...]...}"""
+def _repetition(p: Parser) -> tuple[list[_Level], bool]:
+    """value TIMES | FOREVER | [TEST {BEFORE | AFTER}] {UNTIL ... | VARYING ... [AFTER ...]...}"""
     if p.accept("FOREVER") or p.accept_phrase("UNTIL", "EXIT"):
         return [_Level(None)], True
     if p.at_operand() and not p.at_header():

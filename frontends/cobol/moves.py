@@ -31,6 +31,8 @@ _CATEGORIES = (
     "NUMERIC-EDITED",
     "NATIONAL",
 )
+_INITIALIZE_WORDS = {"ALL", "FILLER", "DEFAULT", *_CATEGORIES}
+_SWITCHED = (["TO", "ON"], ["TO", "OFF"])
 _OUTSIDE_CORRESPONDING = ("INDEX", "POINTER")
 
 
@@ -150,14 +152,12 @@ def _set(p: Parser, first: int, out: list[Statement]) -> None:
     return None
 
 
-_SWITCHED = (["TO", "ON"], ["TO", "OFF"])
-
-
 def _set_switches(p: Parser, first: int, out: list[Statement]) -> None:
     """SET {switch... TO {ON | OFF}}..."""
-    special, settings = p.program.special, []
+    special = p.program.special
+    settings: list[tuple[Expression, Expression]] = []
     while not settings or p.word in special.devices:
-        switches = []
+        switches: list[Expression] = []
         while not switches or not p.accept("TO"):
             span, name = p.spans[p.at], p.word
             if name not in special.devices:
@@ -173,7 +173,7 @@ def _set_switches(p: Parser, first: int, out: list[Statement]) -> None:
 
 def _set_conditions(p: Parser, first: int, out: list[Statement]) -> None:
     """SET condition-name... TO {TRUE | FALSE}"""
-    conditions = []
+    conditions: list[tuple[Item, Expression]] = []
     while not conditions or not p.accept("TO"):
         start = p.at
         item = p.item()
@@ -193,10 +193,10 @@ def _set_conditions(p: Parser, first: int, out: list[Statement]) -> None:
 
 
 def _initialize(p: Parser, first: int, out: list[Statement]) -> None:
-    """INITIALIZE place... [WITH FILLER] [ALL TO VALUE] [REPLACING {category BY value}...] [DEFAULT]"""
+    """INITIALIZE place... [FILLER] [ALL TO VALUE] [REPLACING {category BY value}...] [DEFAULT]"""
     initialize = Operation("INITIALIZE")
     while not initialize.operands or (p.at_operand() and p.word not in _INITIALIZE_WORDS):
-        initialize.add("target", p.place_or_table())
+        initialize.add("target", p.changeable(p.place_or_table()))
     p.accept("WITH")
     if p.accept("FILLER"):
         initialize.flag("with_filler", p.spans[p.at - 1])
@@ -206,9 +206,8 @@ def _initialize(p: Parser, first: int, out: list[Statement]) -> None:
         initialize.flag("to_value", p.spans[p.at - 1])
     p.accept("THEN")
     if p.accept("REPLACING"):
-        while category := p.accept_any(*_CATEGORIES) or (
-            p.words[p.at - 1] == "REPLACING" and p.expect(*_CATEGORIES)
-        ):
+        while p.words[p.at - 1] == "REPLACING" or p.word in _CATEGORIES:
+            category = p.expect(*_CATEGORIES)
             p.accept("DATA")
             p.expect("BY")
             value = p.value()
@@ -219,8 +218,6 @@ def _initialize(p: Parser, first: int, out: list[Statement]) -> None:
         initialize.flag("to_default", p.spans[p.at - 1])
     out.append(initialize.statement(p.span(first)))
 
-
-_INITIALIZE_WORDS = {"ALL", "FILLER", "DEFAULT", *_CATEGORIES}
 
 VERBS: dict[str, Verb] = {
     "MOVE": _move,

@@ -113,15 +113,6 @@ class Parser(Conditions):
                 self.accept(f"END-{words[first]}")
                 body.append(ExprStmt(opaque.span, opaque))
 
-    def at_header(self) -> bool:
-        """Whether a line starts here with what can only be the name of a paragraph or a section."""
-        at = self.at
-        return (
-            self.words[at + 1] in (".", "SECTION", "DIVISION")
-            and "\n" in self.tokens.gaps[at]
-            and bool(is_word(self.words[at]))
-        )
-
     def recover(self, first: int, mistake: Mistake) -> Opaque:
         """Report a mistake, and keep as text all from `first` to where a statement can start."""
         self.report(mistake)

@@ -54,8 +54,8 @@ PLAIN_USAGES: dict[str, Type] = {
 
 _RUN = re.compile(r"(CR|DB|[^()])(?:\(0*([1-9][0-9]{0,9})\))?")
 _MAX_DIGITS = 38
-_MAX_EDITED = 65_535
-_DIGITS_IN_BYTES = (2, 4, 7, 9, 12, 14, 16, 19)
+MAX_EDITED = 65_535
+_DIGITS_IN_BYTES = (2, 4, 7, 9, 12, 14, 16, 18)
 
 
 class Style(NamedTuple):
@@ -82,7 +82,7 @@ def elementary_type(
     if size > MAX_SIZE:
         raise ValueError(f"an item cannot be larger than {MAX_SIZE:,} bytes")
     if symbols == {"X"} and storage in (Usage.NATIVE, Usage.COMPACT) and size <= 8:
-        return DecimalType(size, _DIGITS_IN_BYTES[size - 1], usage=storage)
+        return _decimal("9" * _DIGITS_IN_BYTES[size - 1], storage, sign)
     if symbols <= set("9SVP") and not blank_when_zero:
         return _decimal(_written_out(runs), storage, sign)
     if symbols & set("XANGU1") and symbols <= set("XANGU19B0/"):
@@ -108,8 +108,8 @@ def _runs(picture: str, style: Style) -> list[tuple[str, int]]:
 
 
 def _written_out(runs: list[tuple[str, int]]) -> str:
-    if sum(count for _, count in runs) > _MAX_EDITED:
-        raise ValueError(f"only a picture of plain text can be longer than {_MAX_EDITED:,}")
+    if sum(count for _, count in runs) > MAX_EDITED:
+        raise ValueError(f"only a picture of plain text can be longer than {MAX_EDITED:,}")
     return "".join(symbol * count for symbol, count in runs)
 
 

@@ -19,7 +19,7 @@ from cognir.frontends.cobol.cursor import Mistake
 from cognir.frontends.cobol.parser import Exit, Parser, Verb
 from cognir.frontends.cobol.program import PROGRAM_TYPE, File, Program
 from cognir.frontends.cobol.tokens import is_word
-from cognir.frontends.cobol.words import CLOSERS, KEYWORDS, RESUMERS
+from cognir.frontends.cobol.words import CLOSERS, KEYWORDS, RESUMERS, STANDARD_VERBS
 from cognir.metamodel.nodes import (
     Access,
     Call,
@@ -73,7 +73,11 @@ class Procedure:
 
     def read(self) -> None:
         p = self.p
-        p.keywords = KEYWORDS - (p.program.names.keys() - CLOSERS - VERBS.keys())
+        names = (KEYWORDS & p.program.names.keys()) - CLOSERS - STANDARD_VERBS
+        if names := names | p.program.group.freed:
+            p.keywords = KEYWORDS - names
+            p.verbs = {word: verb for word, verb in VERBS.items() if word not in names}
+        p.known_items.clear()  # a later entry may have made a name ambiguous
         resume = p.at
         for first in p.program.embedded:
             p.at = first + 1
@@ -100,11 +104,14 @@ class Procedure:
         self.function.parameters = calls.read_parameters(p)
         if p.accept_any("RETURNING", "GIVING") and not p.accept("OMITTED"):
             result = self._result = p.place()
-            if isinstance(result, Ident) and result.symbol.storage is Storage.BASED:
-                if result.symbol not in self.function.parameters:
-                    # The caller passes no storage for the result.
-                    result.symbol.storage = Storage.AUTOMATIC
-                    self.function.body.insert(0, Declare(result.span, result.symbol))
+            symbol = result.symbol if isinstance(result, Ident) else None
+            if (
+                symbol
+                and symbol.storage is Storage.BASED
+                and symbol not in self.function.parameters
+            ):
+                symbol.storage = Storage.AUTOMATIC  # the caller passes no storage for it
+                self.function.body.insert(0, Declare(result.span, symbol))
             self.function.symbol.type = FunctionType(0, result.type, variadic=True)
         p.expect(".")
 
@@ -114,13 +121,13 @@ class Procedure:
         words = p.words
         while True:
             word = words[first := p.at]
-            if word in VERBS:
+            if word in p.verbs:
                 p.statements(self._body)
             elif word == ".":
                 p.at += 1
                 if p.sentence_end.label:
                     p.sentence_end.mark(self._body, p.spans[first])
-            elif not word or self._at_other_program():
+            elif not word or at_other_program(p):
                 return
             elif word in ("DECLARATIVES", "USE") or words[first : first + 2] == [
                 "END",
@@ -137,16 +144,12 @@ class Procedure:
                 opaque = p.recover(first, mistake)
                 self._body.append(ExprStmt(opaque.span, opaque))
 
-    def _at_other_program(self) -> bool:
-        p = self.p
-        if p.word == "END":
-            return p.peek() in ("PROGRAM", "FUNCTION")
-        return p.word in _STARTS_OF_PROGRAM and (p.word.endswith("-ID") or p.peek() == "DIVISION")
-
     def _start(self, is_section: bool) -> None:
         """name . | name SECTION [segment] ."""
         p = self.p
         first = p.at
+        if first and p.words[first - 1] not in (".", "END-EXEC"):
+            p.reporter.warning(p.spans[first - 1], "a period should follow this")
         if is_section:
             self._end_section()
         else:
@@ -248,6 +251,12 @@ class Procedure:
         if p.program.uses or p.program.outer:
             for file, mode, span, handlers in pending.file_statements:
                 handlers += _error_handlers(p.program, file, mode, span)
+
+
+def at_other_program(p: Parser) -> bool:
+    if p.word == "END":
+        return p.peek() in ("PROGRAM", "FUNCTION")
+    return p.word in _STARTS_OF_PROGRAM and (p.word.endswith("-ID") or p.peek() == "DIVISION")
 
 
 def _at(span: Span, place: Expression) -> Expression:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from cognir.frontends.cobol.literals import Literal
 from cognir.frontends.cobol.pictures import INDEX, Style
+from cognir.frontends.cobol.words import word_set
 from cognir.frontends.options import Options
 from cognir.metamodel.nodes import Expression, Statement
 from cognir.metamodel.source import Span
@@ -24,13 +25,13 @@ from cognir.metamodel.types import (
 
 PROGRAM_TYPE = FunctionType(0, INT, variadic=True)
 
+_COUNTERS = word_set("""
+    JSON-CODE JSON-STATUS LINE-COUNTER NUMBER-OF-CALL-PARAMETERS PAGE-COUNTER RETURN-CODE
+    SORT-CORE-SIZE SORT-FILE-SIZE SORT-MODE-SIZE SORT-RETURN XML-CODE XML-INFORMATION
+""")
 _REGISTERS: dict[str, Type] = {
-    **dict.fromkeys(
-        """RETURN-CODE SORT-RETURN SORT-CORE-SIZE SORT-FILE-SIZE SORT-MODE-SIZE XML-CODE JSON-CODE
-        JSON-STATUS XML-INFORMATION NUMBER-OF-CALL-PARAMETERS LINE-COUNTER PAGE-COUNTER""".split(),
-        INDEX,
-    ),
-    **dict.fromkeys("XML-TEXT XML-NTEXT XML-NAMESPACE XML-NAMESPACE-PREFIX".split(), TEXT),
+    **dict.fromkeys(_COUNTERS, INDEX),
+    **dict.fromkeys(("XML-TEXT", "XML-NTEXT", "XML-NAMESPACE", "XML-NAMESPACE-PREFIX"), TEXT),
     **dict.fromkeys(("SORT-CONTROL", "SORT-MESSAGE"), TextType(8)),
     **dict.fromkeys(("SHIFT-IN", "SHIFT-OUT"), TextType(1)),
     "TALLY": DecimalType(4, 5, usage=Usage.BINARY),
@@ -126,16 +127,18 @@ class Group:
     """What the programs of one source file share.
 
     If it is `incomplete`, a name that nothing declares may be declared in text that is missing.
-    `supply` declares a record that the compiler supplies, if it has a field of the given name.
+    `supply` declares a name if the compiler or a directive gives it a meaning.
+    `freed` are the verbs of other dialects that this file uses as the names of paragraphs.
     """
 
     options: Options
     table: SymbolTable
     scope: Scope
     incomplete: bool
-    supply: "Callable[[Program, str], None]"
-    defines: dict[str, str]
+    supply: "Callable[[Program, Name], None]"
+    freed: frozenset[str]
     functions: dict[str, Symbol] = field(default_factory=dict)
+    user_functions: dict[str, Symbol] = field(default_factory=dict)  # by name in upper case
     defined: set[Symbol] = field(default_factory=set)
 
     def function(self, name: str, span: Span) -> Symbol:
@@ -239,7 +242,7 @@ class Program:
             return found
         if name.word in _REGISTERS:
             return [self.declare(name.span, name.word, _REGISTERS[name.word], Origin.LIBRARY)]
-        self.group.supply(self, name.word)
+        self.group.supply(self, name)
         return self._own(name)
 
     def missing(self, name: Name) -> Item:

@@ -15,8 +15,8 @@ from cognir.frontends.cobol.literals import (
     text_type,
 )
 from cognir.frontends.cobol.program import Item, Name, Program
-from cognir.frontends.cobol.tokens import Tokens, is_word
-from cognir.frontends.cobol.words import KEYWORDS
+from cognir.frontends.cobol.tokens import AREA_A, Tokens, is_word
+from cognir.frontends.cobol.words import KEYWORDS, UNBRACKETED
 from cognir.frontends.reporter import LimitExceeded, Reporter
 from cognir.metamodel.nodes import (
     Expression,
@@ -35,6 +35,7 @@ from cognir.metamodel.symbols import Origin, Symbol, SymbolKind
 from cognir.metamodel.types import BOOL, EXACT, TEXT, UNKNOWN, ArrayType, DecimalType, Type
 
 _SUFFIXES = frozenset({"(", "OF", "IN", "&"})
+_ENDS_OF_START = UNBRACKETED | {":", ")"}
 _DATA = (SymbolKind.VARIABLE, SymbolKind.FIELD)
 
 
@@ -72,7 +73,25 @@ class References(Cursor, ABC):
         return LimitExceeded(self.spans[self.at], message)
 
     def at_operand(self) -> bool:
-        return self.words[self.at] not in self.keywords
+        word = self.words[self.at]
+        if word in self.keywords:
+            return False
+        # Where a period is missing, a paragraph's name may follow a list of operands.
+        return not (
+            self.at_header()
+            and self.tokens.column(self.at) in AREA_A
+            and not (word in FIGURATIVES or word.isdigit())
+            and not self.program.find(Name(self.spans[self.at], word))
+        )
+
+    def at_header(self) -> bool:
+        """Whether a line starts here with what looks like the name of a paragraph or a section."""
+        at = self.at
+        return (
+            self.words[at + 1] in (".", "SECTION", "DIVISION")
+            and self.tokens.starts_line(at)
+            and bool(is_word(self.words[at]))
+        )
 
     def value(self) -> Expression:
         """identifier | literal | function"""
@@ -101,7 +120,7 @@ class References(Cursor, ABC):
 
     def values(self) -> list[Expression]:
         found = [self.value()]
-        while self.words[self.at] not in self.keywords:
+        while self.at_operand():
             found.append(self.value())
         return found
 
@@ -126,7 +145,7 @@ class References(Cursor, ABC):
 
     def places(self) -> list[Expression]:
         found = [self.place()]
-        while self.words[self.at] not in self.keywords:
+        while self.at_operand():
             found.append(self.place())
         return found
 
@@ -294,8 +313,9 @@ class References(Cursor, ABC):
     def at_part(self) -> bool:
         """Whether the `(` here starts a reference modification."""
         words, at = self.words, self.at + 1
-        while (word := words[at]) not in (":", ")", ".", ""):
-            at = self.closing(at) + 1 if word == "(" else at + 1
+        while (word := words[at]) not in _ENDS_OF_START:
+            at = self.closing(at) if word == "(" else at
+            at += words[at] not in UNBRACKETED
         return word == ":"
 
     def part(self, whole: Expression, first: int) -> Expression:

@@ -61,10 +61,10 @@ def _operand(cursor: Cursor) -> Tokens:
     cursor.unbroken()
     while cursor.accept_any("OF", "IN"):
         cursor.unbroken()
-    while cursor.word == "(" or cursor.words[first : cursor.at].count("(") > cursor.words[
-        first : cursor.at
-    ].count(")"):
-        cursor.skip_to((")", "."))
+    if "(" in (written := cursor.words[first : cursor.at]):
+        cursor.at = first + written.index("(")
+    while cursor.word == "(":
+        cursor.at = cursor.closing(cursor.at)
         cursor.expect(")")
     return cursor.tokens[first : cursor.at]
 
@@ -112,7 +112,7 @@ def _append(result: Tokens, more: Tokens, gap: str) -> str:
     seam = len(result)
     more.gaps[0] = gap + more.gaps[0]
     result.extend(more)
-    if seam and not more.gaps[0] and is_word_part(more.words[0]):
-        if is_word_part(result.words[seam - 1][-1]):
-            result.fuse(seam)
+    touches = seam and not more.gaps[0]
+    if touches and is_word_part(more.words[0]) and is_word_part(result.words[seam - 1][-1]):
+        result.fuse(seam)
     return ""

@@ -8,11 +8,12 @@ from cognir.metamodel.nodes import Access, Handler, Statement
 
 _PHRASE_WORDS = word_set("""
     ADVANCING AFTER ATTRIBUTE ATTRIBUTES BEFORE BOOL BOOLEAN CONTENT CONVERTING COUNT DETAIL EGI
-    ELEMENT EMI ENCODING ESI EVERY FROM I-O IGNORING INPUT INTO KEY LINE LINES MESSAGE NAME NAMESPACE
-    NAMESPACE-PREFIX NATIONAL NONNUMERIC NUMERIC OMITTED OUTPUT PAGE PRINTING REPLACING RETURNING
-    SEGMENT SUPPRESS TERMINAL TYPE VALIDATING XML-DECLARATION
+    ELEMENT EMI ENCODING ESI EVERY FROM I-O IGNORING INPUT INTO KEY LINE LINES MESSAGE NAME
+    NAMESPACE NAMESPACE-PREFIX NATIONAL NONNUMERIC NUMERIC OMITTED OUTPUT PAGE PRINTING REPLACING
+    RETURNING SEGMENT SUPPRESS TERMINAL TYPE VALIDATING XML-DECLARATION
 """)
 _NOISE = word_set("ALSO FILE FOR IN IS OF OR TO USING WITH")
+_SUPPRESSING = {"suppress", "when", "numeric", "nonnumeric", "attribute", "element", "content"}
 _WRITTEN = {"into", "count"}
 _ENDS = (RESUMERS | CLOSERS | {"NO", "DATA", "PROCESSING"}) - {"WITH"}
 
@@ -42,9 +43,6 @@ def _phrases(p: Parser, operation: Operation, role: str, suppresses: bool = Fals
             )
 
 
-_SUPPRESSING = {"suppress", "when", "numeric", "nonnumeric", "attribute", "element", "content"}
-
-
 def _plain(p: Parser, first: int, out: list[Statement]) -> None:
     """verb [operand | keyword]... [NO DATA statement...] [WITH DATA statement...]"""
     verb = p.words[first]
@@ -62,7 +60,7 @@ def _plain(p: Parser, first: int, out: list[Statement]) -> None:
 
 
 def _markup(p: Parser, first: int, out: list[Statement]) -> None:
-    """{XML | JSON} {GENERATE place FROM value | PARSE value} [phrase]... [PROCESSING PROCEDURE ...]"""
+    """{XML | JSON} {GENERATE place FROM value | PARSE value} [phrase]... [PROCESSING ...]"""
     language, action = p.words[first], p.expect("GENERATE", "PARSE")
     operation = Operation(f"{language}-{action}")
     if action == "GENERATE":

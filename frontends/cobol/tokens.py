@@ -9,6 +9,9 @@ from cognir.metamodel.source import Span
 JOINT = "\0"
 """Stands for each character between a continued line and its continuation."""
 
+AREA_A = range(8, 12)
+"""The columns in which fixed format's headers start."""
+
 _SPACE = r"\x01-\x20\xa0\u3000"
 _PUNCTUATION = r"""!"%-,./:-?\[-^`{-\x7f"""
 _WORD_PART = rf"[^{_SPACE}{_PUNCTUATION}]"
@@ -70,6 +73,13 @@ class Tokens:
         kept.extend(self[done:])
         return kept
 
+    def starts_line(self, at: int) -> bool:
+        return not 0 < at < len(self.words) or "\n" in self.gaps[at]
+
+    def column(self, at: int) -> int:
+        """Where a token stands that starts its line."""
+        return len(self.gaps[at].rpartition("\n")[2].expandtabs()) + 1
+
     def spelling(self, start: int, stop: int) -> str:
         """The text of some tokens on one line, with single spaces."""
         pieces = zip(self.gaps[start:stop], self.texts[start:stop], strict=True)
@@ -82,6 +92,7 @@ class Tokens:
             start -= 1
         while stop < len(self) and not self.gaps[stop] and self.words[stop] not in "()":
             stop += 1
+        stop -= stop > at + 1 and self.words[stop - 1] == "."
         first, last = self.spans[start], self.spans[stop - 1]
         fused = lex(self.gaps[start] + "".join(self.texts[start:stop]))
         # Tokens that touch are in one file, but a replacement may have put them out of order.
