@@ -111,7 +111,7 @@ class Context:
         STATEMENTS[type(node)](self, node, body)
 
     def integer(self, value: Expression, role: str) -> int | None:
-        """A constant that the language demands. None has been reported, or is a missing header's."""
+        """A constant that the language demands. None is reported, or is a missing header's."""
         try:
             result = evaluate(value, self.values)
         except NotConstant as failure:
@@ -146,7 +146,8 @@ class Context:
     def scope(self, block: Block) -> Scope:
         """A block's place in the symbol table, which it gets only once it declares something."""
         if not block.scope:
-            block.scope = self.symbols.open(block.name, block.outer and self.scope(block.outer))
+            outer = self.scope(block.outer) if block.outer else None
+            block.scope = self.symbols.open(block.name, outer)
         return block.scope
 
     def add(self, symbol: Symbol, block: Block | None = None) -> Symbol:

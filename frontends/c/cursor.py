@@ -56,7 +56,7 @@ class Cursor(CParser):  # type: ignore[misc]
         self._watched = {*TYPE_NAMES, *_ATTRIBUTE_WORDS}
         self._attributes: list[Node] = []
         self._open: list[str] = []
-        self._doubtful = False
+        self._statement_start = 0
         self.defined_tags: set[str] = set()
         last = Token("EOF", "", end, end, False)
         self._stream: Iterator[Token] = chain(tokens, (last, last))
@@ -178,26 +178,14 @@ class Cursor(CParser):  # type: ignore[misc]
         """Takes the `;`. One that is missing at the end of a line is reported and assumed."""
         if self._token.type == "SEMI":
             self._advance()
-        elif self._token.type in ("RBRACE", "EOF") or self._starts_line():
+        elif self._token.type in ("LBRACE", "RBRACE", "EOF") or self._starts_line():
             end = self._previous.end
-            self._report_unless_lenient((end, end), f"expected `;` after `{self._previous.value}`")
+            self._complain(Malformed((end, end), f"expected `;` after `{self._previous.value}`"))
         else:
             self._expected("`;`")
 
-    def _report_unless_lenient(self, span: Span, message: str) -> None:
-        """An error, unless it follows what may be the use of a macro from a missing header."""
-        if self._doubtful:
-            self._reporter.warning(span, f"{message}; a macro from a missing header may be why")
-        else:
-            self._reporter.error(span, message)
-
-    def _is_undeclared(self, token: Token) -> bool:
-        if token.type != "ID":
-            return False
-        for scope in self._scope_stack:  # noqa: SIM110 (a generator would double the cost)
-            if token.value in scope:
-                return False
-        return True
+    def _complain(self, fault: Malformed) -> None:
+        self._reporter.error(fault.span, fault.message)
 
     def _skip_brackets(self, opening: str = "LPAREN", closing: str = "RPAREN") -> None:
         self._expect(opening)
@@ -207,8 +195,8 @@ class Cursor(CParser):  # type: ignore[misc]
             depth += (kind == opening) - (kind == closing)
 
     def _recover(self, fault: Malformed, first: Token, depth: int, scopes: int) -> Unparsed:
-        """Reports a fault, and skips the rest of the statement or declaration that began at `first`."""
-        self._report_unless_lenient(fault.span, fault.message)
+        """Reports a fault, and skips the rest of the statement or declaration at `first`."""
+        self._complain(fault)
         braces = self._open[depth:].count("{")
         is_data = bool(braces)
         del self._open[depth:], self._scope_stack[scopes:]
@@ -226,7 +214,7 @@ class Cursor(CParser):  # type: ignore[misc]
 
     def _recover_in_brackets(self, fault: Malformed, start: int, depth: int) -> Unparsed:
         """Reports a fault, and skips to the end of the brackets after `if`, `for` and the like."""
-        self._report_unless_lenient(fault.span, fault.message)
+        self._complain(fault)
         brackets, in_for = 1 + self._open[depth:].count("("), "for" in self._open[depth:]
         del self._open[depth:]
         while brackets and (kind := self._token.type) not in ("EOF", "LBRACE", "RBRACE"):

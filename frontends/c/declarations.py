@@ -1,5 +1,7 @@
 """Variables, typedefs and functions, and the module that they make."""
 
+from contextlib import suppress
+
 from pycparser import c_ast
 
 from cognir.frontends.c import conversions as c
@@ -18,10 +20,10 @@ from cognir.frontends.c.initializers import first_value
 from cognir.frontends.c.jumps import resolve_labels
 from cognir.frontends.c.statements import lower_all
 from cognir.frontends.c.syntax import Node
-from cognir.metamodel.nodes import Declare, Function
+from cognir.metamodel.nodes import Convert, Declare, Expression, Function
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
-from cognir.metamodel.types import INT, VOID, ArrayType, FunctionType, Type, array_of
+from cognir.metamodel.types import INT, UNKNOWN, VOID, ArrayType, FunctionType, Type, array_of
 
 
 def lower_file(cx: Context, items: list[Node]) -> None:
@@ -36,9 +38,9 @@ def lower_file(cx: Context, items: list[Node]) -> None:
     for symbol in cx.linked.values():
         if symbol.origin is Origin.MISSING:
             cx.reporter.warning(symbol.span, f"the function `{symbol.name}` is not declared")
-        elif symbol in cx.definitions and isinstance(symbol.type, ArrayType):
-            if symbol.type.length is None and not cx.lenient:
-                symbol.type = array_of(symbol.type.element, 1)
+        elif isinstance(type := symbol.type, ArrayType) and type.length is None:
+            is_tentative = symbol in cx.definitions and not cx.lenient
+            symbol.type = array_of(type.element, 1) if is_tentative else type
     main = cx.linked.get("main")
     if main and isinstance(cx.definitions.get(main), Function):
         cx.module.entry = main
@@ -56,7 +58,8 @@ def _declaration(cx: Context, node: Node, body: Body) -> None:
     name, storage = node.name, node.storage
     is_local = cx.block is not cx.file
     is_automatic = is_local and "static" not in storage and "extern" not in storage
-    outer, cx.counts = cx.counts, body if is_automatic else None
+    may_vary = is_automatic and not (node.init and isinstance(node.type, c_ast.ArrayDecl))
+    outer, cx.counts = cx.counts, body if may_vary else None
     type = type_of(cx, node)
     cx.counts = outer
     if not name:
@@ -135,40 +138,29 @@ def _define(cx: Context, node: Node, symbol: Symbol, body: Body) -> None:
     declare = cx.definitions.get(symbol)
     if not isinstance(declare, Declare):
         declare = Declare(node.coord, symbol)
+        body.append(declare)
         if symbol.storage is not Storage.AUTOMATIC:
-            cx.definitions[symbol] = declare
-        symbol.span = name_span(node)
-        is_new = True
-    else:
-        is_new = False
+            cx.definitions[symbol], symbol.span = declare, name_span(node)
     if node.init:
         if declare.value:
             cx.reporter.error(node.coord, f"`{symbol.name}` already has a first value")
-        declare.span = node.coord
-        _initialize(cx, node, declare)
+        declare.span, declare.value = node.coord, _initialize(cx, node, symbol)
     if is_incomplete(cx, symbol.type) and (cx.routine or symbol.type is VOID):
         cx.doubt(symbol.span, f"`{symbol.name}` is {c.describe(symbol.type)}, which has no size")
-    if is_new:
-        body.append(declare)
 
 
-def _initialize(cx: Context, node: Node, declare: Declare) -> None:
-    symbol = declare.symbol
+def _initialize(cx: Context, node: Node, symbol: Symbol) -> Expression:
     type = symbol.type
-    if isinstance(type, ArrayType) and type.count:
-        # The length is often a `const` variable, which C++ would take for a constant.
-        cx.reporter.warning(node.coord, "an array of variable length cannot have a first value")
-    value = declare.value = first_value(cx, type, node.init)
+    value = first_value(cx, type, node.init)
     if isinstance(type, ArrayType):
-        if type.length is None and not type.count and isinstance(value.type, ArrayType):
+        if type.length is None and isinstance(value.type, ArrayType):
             symbol.type = value.type
-    elif getattr(node.type.type, "names", None) == ["__auto_type"]:
+    elif type is UNKNOWN and getattr(node.type.type, "names", None) == ["__auto_type"]:
         symbol.type = c.type_in_c(value)
     elif "const" in node.quals and isinstance(type, c.INTEGERS):
-        try:
-            cx.values[symbol] = c.wrap(int(evaluate(value, cx.values)), type)
-        except (NotConstant, OverflowError, ValueError):
-            pass
+        with suppress(NotConstant):
+            cx.values[symbol] = int(evaluate(Convert(value.span, type, value), cx.values))
+    return value
 
 
 @lowers(STATEMENTS, c_ast.FuncDef)
@@ -220,6 +212,7 @@ def _parameters(cx: Context, definition: Node) -> list[Symbol]:
         if isinstance(node, c_ast.EllipsisParam):
             continue
         node = old_style.pop(node.name, node) if isinstance(node, c_ast.ID) else node
+        type: Type
         if isinstance(node, c_ast.ID):
             type, span = INT, node.coord
         else:

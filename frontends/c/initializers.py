@@ -142,8 +142,9 @@ class _Filler:
     def _step(self, path: list[_Position]) -> None:
         while True:
             last = path[-1]
-            is_union = isinstance(last.whole, RecordType) and last.whole in self.cx.unions
-            last.index += len(last.whole.fields) if is_union else 1  # type: ignore[attr-defined]
+            last.index += 1
+            if isinstance(last.whole, RecordType) and last.whole in self.cx.unions:
+                last.index = len(last.whole.fields)
             if len(path) == 1 or not last.is_past_end():
                 return
             path.pop()
@@ -160,14 +161,13 @@ class _Filler:
                 self._store(type, offset, first_value(self.cx, type, item))
             return True
         value = self.cx.expression(item)
-        whole = path[0].whole
-        if isinstance(value, Text) and len(path) == 1 and not path[0].index:
-            if _holds_text(whole, value) and not isinstance(type, UnknownType):
-                # `{"text"}` fills the array whose braces these are.
-                text = _fitted(self.cx, value, whole)
-                self.stored.setdefault(offset, []).append(text)
-                path[0].index = text.type.size // (type.size or 1) - 1
-                return True
+        is_first = len(path) == 1 and not path[0].index and not isinstance(type, UnknownType)
+        if is_first and isinstance(value, Text) and _holds_text(path[0].whole, value):
+            # `{"text"}` fills the array whose braces these are.
+            text = _fitted(self.cx, value, path[0].whole)
+            self.stored.setdefault(offset, []).append(text)
+            path[0].index = text.type.size // type.size - 1
+            return True
         while isinstance(type, c.AGGREGATES) and value.type is not type:
             if isinstance(value, Text) and _holds_text(type, value):
                 self.stored.setdefault(offset, []).append(_fitted(self.cx, value, type))

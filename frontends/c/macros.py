@@ -80,7 +80,7 @@ def _parts(body: list[Token], parameters: dict[str, int] | None, variadic: bool)
 
 
 def _bracketed(keyword: Token, tokens: Iterator[Token]) -> list[Token]:
-    taken, depth = [], 0
+    taken, depth = list[Token](), 0
     for token in tokens:
         depth += (token.type == "LPAREN") - (token.type == "RPAREN")
         if depth <= 0:

@@ -11,7 +11,7 @@ from cognir.metamodel.nodes import Binary, Convert, Expression, Number, Sequence
 from cognir.metamodel.operators import COMPARISONS, combine
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Storage, Symbol, SymbolKind
-from cognir.metamodel.traversal import clone, walk
+from cognir.metamodel.traversal import clone, find, walk
 from cognir.metamodel.types import (
     BOOL,
     INT,
@@ -121,9 +121,9 @@ def assignable(cx: Context, value: Expression, target: Type) -> Expression:
     source = value.type
     if source is target or isinstance(source, UnknownType) or isinstance(target, UnknownType):
         return value
-    if isinstance(source, c.SCALARS) and isinstance(target, c.SCALARS):
-        if {type(source), type(target)} != {FloatType, PointerType}:
-            return value
+    are_scalars = isinstance(source, c.SCALARS) and isinstance(target, c.SCALARS)
+    if are_scalars and {type(source), type(target)} != {FloatType, PointerType}:
+        return value
     return cx.invalid(value.span, f"cannot convert {c.describe(source)} to {c.describe(target)}")
 
 
@@ -154,9 +154,8 @@ def _assignment(cx: Context, node: Node) -> Expression:
 
 
 def _root(place: Expression) -> Symbol | None:
-    while isinstance(place, (nodes.Member, nodes.Index, nodes.Deref, Convert)):
-        place = next(part for part in walk(place) if part is not place)  # type: ignore[assignment]
-    return place.symbol if isinstance(place, nodes.Ident) else None
+    """The variable that a place lies in, or is reached through."""
+    return next((name.symbol for name in find(place, nodes.Ident)), None)
 
 
 def _may_change(cx: Context, value: Expression, target: Expression) -> bool:
@@ -245,8 +244,7 @@ def _choice(cx: Context, node: Choice) -> Expression:
             value = clone(tested)
         options.append(nodes.Option(span, tested, value))
     result = nodes.Conditional(node.coord, VOID, options, cx.value(node.otherwise))
-    last = result.otherwise
-    type = last.type
+    type = result.otherwise.type
     for at in reversed(range(len(options))):
         wider = _either(options[at].value, type)
         if wider is None:

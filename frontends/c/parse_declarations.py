@@ -1,22 +1,18 @@
-"""Declarations: pycparser's, with implicit int, attributes, and names from missing headers."""
+"""Declarations: pycparser's, with implicit int, attributes and nested functions."""
 
-from itertools import islice
 from typing import Any, TypeAlias
 
 from pycparser import c_ast
 from pycparser.c_parser import _DECL_START, _TYPE_SPEC_SIMPLE
 
 from cognir.frontends.c.cursor import NAMES
-from cognir.frontends.c.parse_expressions import QUALIFIERS, ExpressionParser
+from cognir.frontends.c.guesses import QUALIFIERS
+from cognir.frontends.c.parse_expressions import ExpressionParser
 from cognir.frontends.c.syntax import Malformed, Node, Unparsed
 from cognir.frontends.c.tokens import Token
 from cognir.metamodel.source import Span
 
 Specifiers: TypeAlias = dict[str, list[Any]]
-
-_SPECIFIER_KEYWORDS = _DECL_START - QUALIFIERS - {"TYPEID"}
-_AFTER_DECLARATOR = {"SEMI", "COMMA", "EQUALS", "LBRACE", "RPAREN", "COLON"}
-_LONGEST_MACRO_USE = 200
 
 
 def _no_specifiers() -> Specifiers:
@@ -28,23 +24,6 @@ class DeclarationParser(ExpressionParser):
     def _starts_declaration(self, tok: Token | None = None) -> bool:
         return (tok or self._token).type in _DECL_START
 
-    def _skip_decorations(self) -> None:
-        """Skips what can only be a missing header's macros, such as `API` in `API int f();`."""
-        while self._ambience.lenient and self._is_undeclared(self._token):
-            after = self._after_macro_use()
-            is_named_type = after.type in NAMES and self._is_type_in_scope(after.value)
-            if after.type not in _SPECIFIER_KEYWORDS and not is_named_type:
-                return
-            self._skip_unknown_macro()
-
-    def _after_macro_use(self) -> Token:
-        depth = 0
-        for token in islice(self._ahead(), _LONGEST_MACRO_USE):
-            if not depth and (token.type != "LPAREN" or token is not self._following):
-                return token
-            depth += (token.type == "LPAREN") - (token.type == "RPAREN")
-        return self._token
-
     # specifiers : (storage_class | qualifier | type_specifier | function_specifier | alignment)*
     def _parse_specifiers(
         self, *, allow_storage_and_function: bool
@@ -54,9 +33,10 @@ class DeclarationParser(ExpressionParser):
         if first.type in _TYPE_SPEC_SIMPLE and self._following.type not in _DECL_START:
             spec["type"].append(c_ast.IdentifierType([self._advance().value], first.span))
         while True:
-            self._skip_decorations()
-            if not spec["type"] and self._token.type == "ID":
-                self._guess_type()
+            if self._ambience.lenient:
+                self._skip_decorations()
+            if not spec["type"] and self._token.type == "ID" and not self._guess_type():
+                spec["type"] += self._guess_type_macro()
             kind = self._token.type
             if kind not in _DECL_START or (kind == "TYPEID" and spec["type"]):
                 break
@@ -74,13 +54,17 @@ class DeclarationParser(ExpressionParser):
     def _require_type(self) -> None:
         """Where only a type can stand, an undeclared name is one."""
         self._skip_decorations()
-        if self._is_undeclared(self._token):
-            self._assume_type(self._token)
-        elif self._token.type not in _DECL_START:
-            self._expected("a type")
+        token = self._token
+        if not self._is_undeclared(token):
+            if token.type not in _DECL_START:
+                self._expected("a type")
+        elif not self._is_type_macro():
+            self._assume_type(token)
 
     def _parse_type_name(self) -> Node:
         start = self._token.start
+        while self._following.type in NAMES and self._may_be_macro(self._token):
+            self._skip_macro()
         self._require_type()
         self._enter("type")
         name = super()._parse_type_name()
@@ -131,7 +115,7 @@ class DeclarationParser(ExpressionParser):
         self._require_type()
         spec = self._parse_specifier_qualifier_list()
         shared = self._take_attributes()
-        members = []
+        members: list[Node] = []
         while True:
             if self._token.type in ("SEMI", "RBRACE") and not members:
                 declared = {"decl": c_ast.TypeDecl(None, None, None, None, self._previous.span)}
@@ -184,13 +168,6 @@ class DeclarationParser(ExpressionParser):
             c_ast.TypeDecl(token.value, None, None, None, token.span)
         ), True
 
-    def _skip_calling_convention(self) -> None:
-        """Skips `WINAPI` in `int WINAPI f()`, and `FAR` in `char FAR *p`."""
-        while self._is_undeclared(self._token) and self._following.type in (*NAMES, "TIMES"):
-            if self._following.value.strip("_").isupper() and not self._token.value.isupper():
-                return
-            self._skip_unknown_macro()
-
     def _parse_direct_declarator(self, kind: str, allow_paren: bool = True) -> Node:
         if self._ambience.lenient:
             self._skip_calling_convention()
@@ -221,15 +198,16 @@ class DeclarationParser(ExpressionParser):
             self._skip_brackets()
         return decl
 
-    def _parse_array_decl(self, base_decl: Node) -> Node:
-        self._advance()
+    # array_suffix : '[' (qualifier | 'static')* (assignment_expression | '*')? ']'
+    def _parse_array_decl_common(self, base_type: Node, coord: Span | None = None) -> Node:
+        opening = self._advance()
         while self._token.type in QUALIFIERS or self._token.type == "STATIC":
             self._advance()
         if self._token.type == "TIMES" and self._following.type == "RBRACKET":
             self._advance()
         length = None if self._token.type == "RBRACKET" else self._parse_assignment_expression()
         self._expect("RBRACKET")
-        return c_ast.ArrayDecl(None, length, [], base_decl.coord)
+        return c_ast.ArrayDecl(base_type, length, [], coord or opening.span)
 
     def _parse_identifier_list_opt(self) -> Node:
         """A list that starts with an unknown type is not one of K&R names after all."""
@@ -244,17 +222,6 @@ class DeclarationParser(ExpressionParser):
         self._skip_trailing_macros()
         self._attributes = outer
         return parameter
-
-    def _skip_trailing_macros(self) -> None:
-        """Skips `NORETURN` in `void f(void) NORETURN;`."""
-        while self._ambience.lenient and self._is_undeclared(self._token):
-            after = self._after_macro_use()
-            if after.type not in _AFTER_DECLARATOR and not after.value.strip("_").isupper():
-                return
-            if self._starts_line() and not self._token.value.startswith("_"):
-                if not self._token.value.isupper() or after.type != "SEMI":
-                    return
-            self._skip_unknown_macro()
 
     def _declaration(self, spec: Specifiers, declarator: Node, attributes: list[Node]) -> Node:
         """Joins a declarator to its specifiers. A typedef too is a `Decl`, known by its storage."""
@@ -301,7 +268,8 @@ class DeclarationParser(ExpressionParser):
             if not self._accept("COMMA"):
                 break
             start = self._token.start
-        self._end_declaration(nodes)
+        if not isinstance(node.init, Unparsed):
+            self._end_statement()
         return nodes
 
     def _parse_recoverable_initializer(self) -> Node:
@@ -311,10 +279,6 @@ class DeclarationParser(ExpressionParser):
             return self._parse_initializer()
         except Malformed as fault:
             return self._recover(fault, first, depth, scopes)
-
-    def _end_declaration(self, nodes: list[Node]) -> None:
-        if not isinstance(nodes[-1].init, Unparsed):
-            self._end_statement()
 
     def _starts_body(self, function: Node) -> bool:
         if self._token.type == "LBRACE":

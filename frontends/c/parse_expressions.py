@@ -1,55 +1,17 @@
 """Expressions and initialisers, with whole spans, GNU's additions and no backtracking."""
 
-from itertools import islice
-
 from pycparser import c_ast
 from pycparser.c_parser import _ASSIGNMENT_OPS, _BINARY_PRECEDENCE, _DECL_START
 
-from cognir.frontends.c.cursor import NAMES, Cursor
+from cognir.frontends.c.guesses import Guesser
 from cognir.frontends.c.syntax import Choice, Node, Range, Strings
-from cognir.frontends.c.tokens import Token
 
-QUALIFIERS = {"CONST", "VOLATILE", "RESTRICT"}
 _PREFIXES = {"AND", "TIMES", "PLUS", "MINUS", "NOT", "LNOT", "PLUSPLUS", "MINUSMINUS", "PART"}
 _SUFFIXES = {"LBRACKET", "LPAREN", "PERIOD", "ARROW", "PLUSPLUS", "MINUSMINUS"}
 _COMPARISONS = {"EQ", "NE", "LT", "LE", "GT", "GE"}
-_OPERAND_ONLY = {"ID", "NUMBER", "CHARACTER", "STRING_LITERAL", "NOT", "LNOT", "SIZEOF", "LBRACE"}
-_AFTER_DECLARATOR = {"SEMI", "EQUALS", "COMMA", "LBRACKET", "LPAREN", "RPAREN", "ATTRIBUTE"}
-_LOOKAHEAD = 8
 
 
-class ExpressionParser(Cursor):
-    def _guess_type(self, in_cast: bool = False) -> bool:
-        """Takes an undeclared name for a type if what follows could not follow a value."""
-        token = self._token
-        if not self._is_undeclared(token):
-            return False
-        ahead = [following.type for following in islice(self._ahead(), _LOOKAHEAD)] + ["EOF"] * 4
-        stars = next(at for at, kind in enumerate(ahead) if kind != "TIMES")
-        first, second = ahead[stars : stars + 2]
-        if first in QUALIFIERS or (stars and first in ("RPAREN", "COMMA")):
-            is_type = True
-        elif in_cast:
-            is_type = (first == "RPAREN" and second in _OPERAND_ONLY) or ahead[:3] == _POINTER_TO
-        elif first in NAMES:
-            is_type = not stars or second in _AFTER_DECLARATOR
-        else:
-            is_type = ahead[stars : stars + 5] in _FUNCTION_POINTERS
-        if is_type:
-            self._assume_type(token)
-        return is_type
-
-    def _assume_type(self, token: Token) -> None:
-        self._guessed_types[token.value] = True
-        self._watched.add(token.value)
-        token.type = "TYPEID"
-
-    def _starts_type(self, in_cast: bool) -> bool:
-        kind = self._token.type
-        if kind == "ID":
-            return self._following.type in _MAY_FOLLOW_TYPE and self._guess_type(in_cast)
-        return kind in _DECL_START
-
+class ExpressionParser(Guesser):
     # expression : assignment_expression, ...
     def _parse_expression(self) -> Node:
         start = self._token.start
@@ -206,7 +168,7 @@ class ExpressionParser(Cursor):
     # argument : assignment_expression | type_name
     def _parse_arguments(self) -> list[Node]:
         """`va_arg`, `offsetof` and the macros of missing headers take types."""
-        arguments = []
+        arguments: list[Node] = []
         while self._token.type != "RPAREN" or arguments:
             if self._token.type in _DECL_START or (
                 self._following.type == "TIMES" and self._guess_type(in_cast=True)
@@ -222,32 +184,12 @@ class ExpressionParser(Cursor):
 
     # strings : string_literal+
     def _parse_unified_string_literal(self) -> Node:
-        start, parts = self._token.start, []
+        start, parts = self._token.start, list[str]()
         while True:
-            token = self._token
-            if token.type == "STRING_LITERAL":
+            if self._token.type == "STRING_LITERAL":
                 parts.append(self._advance().value)
-            elif (
-                self._ambience.lenient
-                and self._is_undeclared(token)
-                and not self._is_new_line(parts)
-            ):
-                self._skip_unknown_macro()
-            elif parts:
-                return Strings(parts, self._since(start))
-            else:
-                return self._parse_identifier()
-
-    def _is_new_line(self, parts: list[str]) -> bool:
-        return bool(parts) and self._following.type != "STRING_LITERAL" and self._starts_line()
-
-    def _skip_unknown_macro(self) -> None:
-        token = self._advance()
-        self._reporter.warning(
-            token.span, f"`{token.value}` is left out, as a macro from a header that is missing"
-        )
-        if self._token.type == "LPAREN":
-            self._skip_brackets()
+            elif not self._skip_macro_among_strings():
+                return Strings(parts, self._since(start)) if parts else self._parse_identifier()
 
     # initializer : assignment_expression | '{' (designation? initializer), ... ','? '}'
     def _parse_initializer(self) -> Node:
@@ -293,8 +235,3 @@ class ExpressionParser(Cursor):
     def _parse_identifier_or_typeid(self) -> Node:
         token = self._expect_name()
         return c_ast.ID(token.value, token.span)
-
-
-_MAY_FOLLOW_TYPE = {*NAMES, *QUALIFIERS, "TIMES", "RPAREN"}
-_POINTER_TO = ["LPAREN", "TIMES", "RPAREN"]
-_FUNCTION_POINTERS = [["LPAREN", "TIMES", "ID", "RPAREN", "LPAREN"]]

@@ -18,6 +18,9 @@ from cognir.frontends.c.syntax import (
 )
 
 _OLD_STYLE_START = {"ID", "TIMES", "LPAREN", "_STATIC_ASSERT"}
+# glibc defines these as macros in brackets, so gcc takes `if isdigit(c) ...`.
+_CLASSES = "alnum alpha blank cntrl digit graph lower print punct space upper xdigit"
+_BRACKETED_MACROS = {f"is{name}" for name in _CLASSES.split()}
 _LABELS = (c_ast.Label, c_ast.Case)
 
 
@@ -46,8 +49,7 @@ class Parser(DeclarationParser):
         items: list[Node] = []
         depth, scopes = len(self._open), len(self._scope_stack)
         while (first := self._token).type not in ends:
-            if self._ambience.lenient:
-                self._doubtful = self._is_undeclared(first)
+            self._statement_start = first.start
             try:
                 item = parse()
             except Malformed as fault:
@@ -82,8 +84,6 @@ class Parser(DeclarationParser):
             return rule(self)
         if self._following.type == "COLON" and kind in NAMES:
             return self._parse_label()
-        if self._ambience.lenient and self._following.type != "LPAREN":
-            self._skip_decorations()
         if self._starts_type(in_cast=False):
             return self._parse_declaration()
         # statement : expression ';'
@@ -122,6 +122,8 @@ class Parser(DeclarationParser):
 
     # test : '(' expression ')'
     def _parse_test(self) -> Node:
+        if self._token.value in _BRACKETED_MACROS:
+            return self._parse_cast_expression()
         start, depth = self._expect("LPAREN").end, len(self._open)
         try:
             test = self._parse_expression()
@@ -144,7 +146,7 @@ class Parser(DeclarationParser):
         return IfChain(arms, otherwise, self._since(start))
 
     def _parse_stray_else(self) -> Node:
-        self._report_unless_lenient(self._advance().span, "this `else` has no `if`")
+        self._complain(Malformed(self._advance().span, "this `else` has no `if`"))
         return Unparsed(self._previous.span)
 
     # statement : ('switch' | 'while') test statement
@@ -162,7 +164,8 @@ class Parser(DeclarationParser):
         self._end_statement()
         return c_ast.DoWhile(test, body, self._since(start))
 
-    # statement : 'for' '(' (declaration | expression? ';') expression? ';' expression? ')' statement
+    # statement : 'for' '(' (declaration | expression? ';') expression? ';' expression? ')'
+    #             statement
     def _parse_for(self) -> Node:
         start = self._advance().start
         head, depth = self._expect("LPAREN").end, len(self._open)

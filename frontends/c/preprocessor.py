@@ -49,7 +49,6 @@ class _Reading:
 
 class Preprocessor:
     def __init__(self, reporter: Reporter, options: Options) -> None:
-        self.ambience = Ambience()
         self._reporter, self._options = reporter, options
         self._flags = flags_for(reporter, options)
         counter = count()
@@ -59,6 +58,7 @@ class Preprocessor:
             "__COUNTER__": Macro([], compute=lambda *_: str(next(counter))),
             "_Pragma": Macro([], arity=1, compute=self._pragma_operator),
         }
+        self.ambience = Ambience(macros=self._macros)
         self._expander = Expander(self._macros, reporter, options)
         self._stack: list[_Reading] = []
         self._files: dict[str, SourceFile] = {}

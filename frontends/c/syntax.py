@@ -1,5 +1,6 @@
 """The nodes that we add to pycparser's tree. In all of that tree, `coord` is a whole span."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -26,6 +27,7 @@ class Ambience:
 
     lenient: bool = False
     packing: int = 0
+    macros: Container[str] = ()
 
 
 @dataclass(slots=True, eq=False)
