@@ -66,7 +66,10 @@ def common(left: Type, right: Type) -> Type:
         return left
     if isinstance(left, IntType) and isinstance(right, IntType):
         if left.size == right.size:
-            return right if left.signed and (right is LLONG or not right.signed) else left
+            signed = left.signed and right.signed
+            if any(type is LLONG or type is ULLONG for type in (left, right)):
+                return LLONG if signed else ULLONG
+            return left if left.signed == signed else right
     elif isinstance(left, IntType) or isinstance(right, IntType):
         return right if isinstance(left, IntType) else left
     return left if left.size > right.size else right

@@ -92,6 +92,8 @@ class Guesser(Cursor):
     def _skip_decorations(self) -> None:
         """Skips `API` in `API int f();`."""
         while self._may_be_macro(self._token):
+            if self._following.type == "LPAREN" and not _MACRO_LIKE.match(self._token.value):
+                return  # the start of a K&R definition
             after = _after_arguments(t for t in self._ahead() if t.type not in QUALIFIERS)
             is_type = after.type in NAMES and self._is_type_in_scope(after.value)
             if after.type not in _SPECIFIER_KEYWORDS and (not is_type or self._may_be_macro(after)):

@@ -12,6 +12,7 @@ from cognir.frontends.c.syntax import Malformed, Node, Range
 from cognir.frontends.reporter import LimitExceeded
 from cognir.metamodel.nodes import Aggregate, Convert, Expression, Number, Text
 from cognir.metamodel.source import Span
+from cognir.metamodel.symbols import Symbol
 from cognir.metamodel.traversal import clone
 from cognir.metamodel.types import (
     INT,
@@ -119,6 +120,7 @@ class _Filler:
     def __init__(self, cx: Context) -> None:
         self.cx = cx
         self.stored: dict[int, list[Expression]] = {}
+        self._chosen: dict[tuple[Type, int], Symbol] = {}
         self._copies = 0
 
     def fill(self, type: Type, offset: int, braces: Node) -> int:
@@ -211,7 +213,7 @@ class _Filler:
                 self._erase(offset + shift, type.size)
             for at, values in own.items():
                 self.stored.setdefault(at + shift, []).extend(
-                    map(clone, values) if shift else values
+                    map(clone, values) if len(shifts) > 1 else values
                 )
 
     def _erase(self, offset: int, size: int) -> None:
@@ -254,3 +256,7 @@ class _Filler:
             record = path[-1].whole
             assert isinstance(record, RecordType)
             path[-1].index = record.fields.index(field)
+            union = record, path[-1].offset
+            if record in self.cx.unions and self._chosen.get(union, record.fields[0]) is not field:
+                self._chosen[union] = field
+                self._erase(path[-1].offset, record.size)

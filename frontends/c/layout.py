@@ -28,8 +28,10 @@ def lay_out(record: RecordType, slots: list[Slot], is_union: bool, least: int, c
     record.alignment = max(least, 1)
     for slot in slots:
         field, width = slot.field, slot.width
-        alignment = max(1 if slot.packed else slot.natural, slot.demanded)
-        alignment = min(alignment, cap or alignment)
+        # For a bit-field, the pragma overrides the attribute.
+        is_packed = slot.packed and not (cap and width is not None)
+        slot.demanded = min(slot.demanded, cap or slot.demanded)
+        alignment = max(1 if is_packed else min(slot.natural, cap or slot.natural), slot.demanded)
         bit = 0 if is_union else bit
         if width is None:
             field.offset = _round_up(bit, 8 * alignment) // 8
