@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cognir.frontends.cobol.building import Operation, again, assign, disturbs
+from cognir.frontends.cobol.building import CHARACTERS, Operation, again, assign, disturbs
 from cognir.frontends.cobol.cursor import Mistake
 from cognir.frontends.cobol.moves import corresponding
 from cognir.frontends.cobol.parser import Parser, Verb
@@ -17,7 +17,7 @@ from cognir.metamodel.nodes import (
 )
 from cognir.metamodel.operators import combine
 from cognir.metamodel.source import Span
-from cognir.metamodel.types import EXACT, DecimalType, EditedType, RecordType, TextType
+from cognir.metamodel.types import EXACT, DecimalType, EditedType
 
 _SIZE_ERROR = {"SIZE": "size_error"}
 _MODES = {
@@ -133,7 +133,7 @@ def _add_or_subtract(p: Parser, first: int, out: list[Statement]) -> None:
 
 
 def _is_number(place: Expression) -> bool:
-    return not isinstance(place.type, TextType | RecordType | EditedType)
+    return not isinstance(place.type, CHARACTERS)
 
 
 def _multiply_or_divide(p: Parser, first: int, out: list[Statement]) -> None:

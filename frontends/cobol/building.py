@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cognir.frontends.cobol.literals import suited
+from cognir.frontends.cobol.literals import ZERO_TYPE, as_text, suited
 from cognir.metamodel.intrinsics import INTRINSICS
 from cognir.metamodel.nodes import (
     Access,
@@ -28,9 +28,19 @@ from cognir.metamodel.operators import combine
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Symbol
 from cognir.metamodel.traversal import clone, walk
-from cognir.metamodel.types import ADDRESS, BOOL, VOID, ArrayType, Type
+from cognir.metamodel.types import (
+    ADDRESS,
+    BOOL,
+    VOID,
+    ArrayType,
+    EditedType,
+    RecordType,
+    TextType,
+    Type,
+)
 
 PLACES = (Ident, Member, Index, Slice)
+CHARACTERS = (TextType, RecordType, EditedType)
 
 
 class Operation:
@@ -83,7 +93,11 @@ def assign(span: Span, target: Expression, value: Expression) -> ExprStmt:
 
 
 def compare(span: Span, operator: str, left: Expression, right: Expression) -> Binary:
-    return Binary(span, BOOL, operator, suited(left, right.type), suited(right, left.type))
+    if right.type is ZERO_TYPE and isinstance(left.type, CHARACTERS):
+        right = as_text(right)
+    elif left.type is ZERO_TYPE and isinstance(right.type, CHARACTERS):
+        left = as_text(left)
+    return Binary(span, BOOL, operator, left, right)
 
 
 def negate(test: Expression) -> Unary:

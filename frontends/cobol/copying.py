@@ -6,7 +6,7 @@ from pathlib import Path
 from cognir.frontends.cobol.commentary import strip_commentary
 from cognir.frontends.cobol.cursor import Cursor, Mistake, close
 from cognir.frontends.cobol.directives import Directives
-from cognir.frontends.cobol.formats import Lines, looks_fixed, split_cards
+from cognir.frontends.cobol.formats import Lines, guess_format, split_cards
 from cognir.frontends.cobol.library import built_in, find_member
 from cognir.frontends.cobol.replacing import Replacement, check_size, read_replacements, replace
 from cognir.frontends.cobol.tokens import Tokens
@@ -42,7 +42,7 @@ class Copier:
     def program(self) -> Tokens:
         file = self.reporter.sources.files[0]
         file.text = split_cards(file.text)
-        tokens = self._spliced(self._read(file, self._is_fixed(file.text, None)))
+        tokens = self._spliced(self._read(file, self._format(file.text, None)))
         self.directives.finish()
         return close(self._replaced(tokens) if "REPLACE" in self.vocabulary else tokens, 0)
 
@@ -50,16 +50,16 @@ class Copier:
         return close(self._spliced(self._read_built_in(name)), 0)
 
     def _read_built_in(self, name: str) -> _Text:
-        return self._read(self.reporter.sources.add(f"<{name}>", built_in()[name]), fixed=False)
+        return self._read(self.reporter.sources.add(f"<{name}>", built_in()[name]), "FREE")
 
-    def _is_fixed(self, text: str, includer_is: bool | None) -> bool:
+    def _format(self, text: str, includer: str | None) -> str:
         if self.options.source_format == "auto":
-            return looks_fixed(text, includer_is)
-        return self.options.source_format == "fixed" if includer_is is None else includer_is
+            return guess_format(text, includer)
+        return includer or self.options.source_format.upper()
 
-    def _read(self, file: SourceFile, fixed: bool) -> _Text:
+    def _read(self, file: SourceFile, format: str) -> _Text:
         limit = self.options.max_file_tokens
-        lines = Lines(file, fixed, self.directives)
+        lines = Lines(file, format, self.directives)
         tokens = lines.tokens(limit + 1)
         check_size(len(tokens), limit, (file.base, file.base))
         vocabulary = set(tokens.words)
@@ -78,12 +78,12 @@ class Copier:
             if start >= cursor.at:
                 text.parts.append(tokens[cursor.at : start])
                 cursor.at = start
-                self._copy(cursor, text, Path(file.path), lines.fixed)
+                self._copy(cursor, text, Path(file.path), lines.format)
                 check_size(text.size, limit, tokens.spans[start])
         text.parts.append(tokens[cursor.at : count])
         return text
 
-    def _copy(self, cursor: Cursor, text: _Text, includer: Path, fixed: bool) -> None:
+    def _copy(self, cursor: Cursor, text: _Text, includer: Path, format: str) -> None:
         """COPY name [OF library] [SUPPRESS] [REPLACING ...] . | EXEC SQL INCLUDE name END-EXEC"""
         first, library, replacements = cursor.at, "", []
         try:
@@ -110,7 +110,7 @@ class Copier:
             return
         key = name.strip("\"'").replace("\\", "/"), library, includer
         if key not in self._members:
-            self._members[key] = self._member(*key, fixed, cursor.span(first))
+            self._members[key] = self._member(*key, format, cursor.span(first))
         if member := self._members[key]:
             text.parts.append((member, replacements))
             text.size += member.size
@@ -118,7 +118,7 @@ class Copier:
             self.incomplete = True
 
     def _member(
-        self, name: str, library: str, includer: Path, fixed: bool, span: Span
+        self, name: str, library: str, includer: Path, format: str, span: Span
     ) -> _Text | None:
         program = Path(self.reporter.sources.files[0].path)
         try:
@@ -141,7 +141,7 @@ class Copier:
         if path not in self._files:
             self._open.append(path)
             file = self.reporter.sources.add(str(found[0]), source)
-            self._files[path] = self._read(file, self._is_fixed(source, fixed))
+            self._files[path] = self._read(file, self._format(source, format))
             self._open.pop()
         return self._files[path]
 

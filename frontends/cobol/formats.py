@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from itertools import accumulate
+from collections import Counter
+from itertools import accumulate, islice, starmap
 from operator import itemgetter
 
 from cognir.frontends.cobol.directives import Directives
@@ -10,6 +11,7 @@ from cognir.frontends.cobol.tokens import JOINT, Tokens, lex
 from cognir.metamodel.source import SourceFile, Span
 
 _INDICATOR, _MARGIN, _CARD = 6, 72, 80
+_MARGINS = {"FIXED": _MARGIN, "VARIABLE": 250}
 _SAMPLE = 12_000
 _LEFT = " " * (_INDICATOR + 1)
 
@@ -22,7 +24,10 @@ _FREE_SIGN = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_OVERHANG = re.compile(r"^(?! *\*>)(?:(?!\*>).){72}(?! *\*>)( *\S.*)", re.MULTILINE)
+_WORD_IN_MARGIN = re.compile(r"\s*\n {0,5}[A-Za-z]")
+_LONG_LINE = re.compile(r"\n(.{72} *\S.*)")
+_TAGGED_CARD = re.compile(r"\n.{71} [\w.-]{7}\w *\n")
+_UNCONTINUED_OVERRUN = re.compile(r"\n.{6} (.{65})(?= *\S)(.).*+(?!\n.{6}-)")
 _TAG = re.compile(r"(?:(?<=\s)[\w.-]{0,7}|[\w.-]{7})\w\s*")
 _BEFORE_COMMENT = re.compile(r"""(?:[^"'*]++|"[^"]*+"?|'[^']*+'?|\*(?!>))*+""")
 _CLOSED = re.compile(r"""(?:[^"']++|"[^"]*+"|'[^']*+')*+""")
@@ -42,35 +47,48 @@ def split_cards(text: str) -> str:
     return "\n".join(cards) + "\n"
 
 
-def looks_fixed(text: str, otherwise: bool | None = None) -> bool:
-    """Whether more lines can only be in fixed format than can only be in free format."""
+def guess_format(text: str, includer: str | None) -> str:
+    """FIXED, FREE or VARIABLE, by which more lines can only be in."""
     sample = "\n" + text[:_SAMPLE].expandtabs()
     fixed, free = len(_FIXED_SIGN.findall(sample)), len(_FREE_SIGN.findall(sample))
-    if fixed or free:
-        return fixed > free
-    if otherwise is not None:
-        return otherwise
+    if fixed > free:
+        return "VARIABLE" if _runs_past_margin(text) else "FIXED"
+    if free:
+        return "FREE"
+    if includer:
+        return includer
+    if _WORD_IN_MARGIN.match(sample) and "DIVISION" not in sample.upper():
+        return "FREE"
     # Only what stands past the margin can tell: a card's tag, or more code.
-    overhangs = [found.rstrip() for found in _OVERHANG.findall(text.expandtabs())]
-    return all(_is_tag(overhang, overhangs) for overhang in overhangs[:100])
+    long_lines = islice(_LONG_LINE.finditer("\n" + text.expandtabs()), 100)
+    code = (found[1][: _matched(_BEFORE_COMMENT, found[1])] for found in long_lines)
+    overhangs = Counter(filter(None, (line[_MARGIN:].rstrip() for line in code)))
+    return "FIXED" if all(starmap(_is_tag, overhangs.items())) else "FREE"
 
 
-def _is_tag(overhang: str, all_overhangs: list[str]) -> bool:
-    if len(overhang) > _CARD - _MARGIN or overhang.endswith("."):
-        return False
-    return overhang[-4:].isdigit() or all_overhangs[:100].count(overhang) > 2
+def _is_tag(overhang: str, count: int) -> bool:
+    fits = len(overhang) <= _CARD - _MARGIN and not overhang.endswith(".")
+    return fits and (count > 2 or overhang[-4:].isdigit())
+
+
+def _runs_past_margin(text: str) -> bool:
+    """Whether cards have no tags, and the margin would cut a word or a literal that ends later."""
+    return not _TAGGED_CARD.search(text) and any(
+        _matched(_CLOSED, card) < len(card) or (card[-1].isalnum() and after.isalnum())
+        for card, after in _UNCONTINUED_OVERRUN.findall(text)
+        if "*>" not in card
+    )
 
 
 class Lines:
     """Reads one file, whose directives may change its format as it goes."""
 
-    def __init__(self, file: SourceFile, fixed: bool, directives: Directives) -> None:
-        self.file, self.fixed, self.directives = file, fixed, directives
+    def __init__(self, file: SourceFile, format: str, directives: Directives) -> None:
+        self.file, self.format, self.directives = file, format, directives
         self._code: list[str] = []
         self._joints: list[tuple[int, int, int, int, int]] = []
         self._resumes = (-1, 0)  # the last continuation line, and where its own text starts
         self._columns: dict[int, int] = {}  # how many columns each line with tabs really fills
-        self._margin = _MARGIN
         self._begun = False
 
     def tokens(self, limit: int) -> Tokens:
@@ -84,8 +102,7 @@ class Lines:
                 code.append(" " * len(line))
             else:
                 code.append(self._line(line).ljust(len(line)))
-                cards = self.fixed and self._begun and self._margin == _MARGIN
-                cards = cards and self.directives.active
+                cards = self.format == "FIXED" and self._begun and self.directives.active
         if self._joints:
             return self._continued(limit)
         return lex("\n".join(code), self.file.base, limit)
@@ -95,7 +112,7 @@ class Lines:
         if not self._begun and _OPTION_CARD.fullmatch(line.rstrip()):
             return ""
         indicator, start, code = " ", 0, line
-        if self.fixed and not line.lstrip().startswith(("*>", ">>")):
+        if self.format != "FREE" and not line.lstrip().startswith(("*>", ">>")):
             indicator, start, code = self._card(line)
             if indicator in "*/":
                 return ""
@@ -118,7 +135,7 @@ class Lines:
 
     def _card(self, line: str) -> tuple[str, int, str]:
         """A fixed line's indicator, and its code with the place where that starts."""
-        start, stop = _INDICATOR + 1, self._margin
+        start, stop = _INDICATOR + 1, _MARGINS[self.format]
         if "\t" in line:
             ends = list(accumulate(line[:stop], _next_column, initial=0))
             start, stop = bisect_right(ends, _INDICATOR), bisect_right(ends, stop) - 1
@@ -130,9 +147,7 @@ class Lines:
 
     def _obey(self, directive: str, line: str) -> None:
         span = self._span(len(line) - len(line.lstrip()), len(line))
-        if name := self.directives.obey(directive, span):
-            self.fixed = name != "FREE"
-            self._margin = 250 if name == "VARIABLE" else _MARGIN
+        self.format = self.directives.obey(directive, span) or self.format
 
     def _span(self, start: int, stop: int) -> Span:
         offset = self.file.line_starts[len(self._code)]
@@ -152,12 +167,12 @@ class Lines:
         )
         if above < 0:
             return
-        before = self._code[above][: self._margin]
+        before = self._code[above][: _MARGINS[self.format]]
         own = before[self._resumes[1] :] if self._resumes[0] == above else before
         resume, padding = start + len(code) - len(rest), 0
         self._resumes = here, resume
         if _matched(_CLOSED, own) < len(own):
-            padding = max(self._margin - self._columns.get(above, len(before)), 0)
+            padding = max(_MARGIN - self._columns.get(above, len(before)), 0)
             resume += rest[0] in "\"'"
         else:
             before = before.rstrip()

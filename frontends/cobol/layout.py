@@ -75,15 +75,21 @@ class Layout:
             symbol = child.symbol
             offset = symbol.overlays.offset if symbol.overlays else size
             alignment = self._place(child, start + offset)
-            if alignment > 1:
+            if child.children:
+                widest = alignment  # what came before a group no longer counts
+            elif alignment > 1 and not symbol.overlays:
                 widest = max(widest, alignment)
-                if not child.children and not symbol.overlays:
-                    offset += -(start + offset) % alignment
+                offset += -(start + offset) % alignment
             symbol.offset = offset
             if offset + symbol.type.size > size:
                 size = offset + symbol.type.size
         if group.occurs and group.occurs.length != 1:
-            size += -size % widest
+            # The slack that aligns the next occurrence goes before the last elementary item.
+            slack, last = -size % widest, children[-1]
+            while last.children:
+                last = last.children[-1]
+            size += slack
+            last.symbol.offset += 0 if last.symbol.overlays else slack
         return RecordType(size, group.symbol.name, [child.symbol for child in children], widest)
 
     def _elementary(self, item: Item) -> Type:

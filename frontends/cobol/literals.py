@@ -108,7 +108,7 @@ def as_text(value: Expression) -> Expression:
 
 
 def suited(value: Expression, other: Type) -> Expression:
-    """A value as it is to be assigned to, or compared with, one of another type."""
+    """A value as it is to be assigned to one of another type."""
     if value.type is ZERO_TYPE and isinstance(other, TextType | RecordType):
         return as_text(value)
     return value

@@ -346,7 +346,8 @@ class References(Cursor, ABC):
             within(span, subject, place_literal(span, low), high and place_literal(span, high))
             for low, high in (item.choices.ranges if item.choices else ())
         ]
-        return Named(span, BOOL, item.symbol, join(span, "||", tests))
+        # It has no values only if its entry had a mistake.
+        return Named(span, BOOL, item.symbol, join(span, "||", tests) if tests else subject)
 
 
 def element_type(item: Item) -> Type:
