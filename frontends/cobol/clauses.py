@@ -49,9 +49,9 @@ def _picture(p: Parser, item: Item) -> None:
 
 def _count(p: Parser, at: int, word: str) -> str:
     constant = p.resolve(Name(p.span(at), word))
-    if constant.symbol.kind is not SymbolKind.CONSTANT or not constant.choices:
+    if not constant.literal:
         raise Mistake(p.span(at), f"{word} is not a constant")
-    return f"({constant.choices.ranges[0][0][2]})"
+    return f"({constant.literal[2]})"
 
 
 def _usage(p: Parser, item: Item) -> None:

@@ -223,9 +223,9 @@ def _least_size(item: Item) -> int:
 
 def _first_number(p: Parser, name: Name) -> int:
     item = p.resolve(name)
-    if item.symbol.kind is not SymbolKind.CONSTANT:
+    if not item.literal:
         p.reporter.warning(
             name.span, f"the page is sized by the VALUE of {name.word}, and stays so"
         )
-    value = item.choices.ranges[0][0][2] if item.choices else getattr(item.value, "value", 0)
+    value = item.literal[2] if item.literal else getattr(item.value, "value", 0)
     return value if isinstance(value, int) else 0

@@ -2,33 +2,24 @@
 
 from copy import copy
 from dataclasses import fields
+from functools import partial
 from pathlib import PurePath
 
 from cognir.frontends.cobol import data, environment
 from cognir.frontends.cobol.clauses import CLAUSES, LEVELS
 from cognir.frontends.cobol.copying import Copier
 from cognir.frontends.cobol.cursor import Cursor, Mistake
-from cognir.frontends.cobol.entries import Records
-from cognir.frontends.cobol.library import built_in
-from cognir.frontends.cobol.literals import encode, read_literal, text_literal
 from cognir.frontends.cobol.parser import Parser
 from cognir.frontends.cobol.procedure import VERBS, Procedure, at_other_program
-from cognir.frontends.cobol.program import Choices, Group, Name, Program, SpecialNames
+from cognir.frontends.cobol.program import Group, Program, SpecialNames
+from cognir.frontends.cobol.supplied import supply
 from cognir.frontends.cobol.tokens import is_word
 from cognir.frontends.cobol.words import DIALECT_VERBS
 from cognir.frontends.options import Options
 from cognir.frontends.reporter import LimitExceeded, Reporter
 from cognir.metamodel.nodes import Function, Module, Statement
-from cognir.metamodel.symbols import Origin, Storage, SymbolKind, SymbolTable
+from cognir.metamodel.symbols import Origin, Storage, SymbolTable
 
-# The records that a program may use without declaring them, by the start of their names.
-_SUPPLIED = {
-    "EIB": "DFHEIBLK",
-    "DFHEIB": "DFHEIBLK",
-    "SQL": "SQLCA",
-    "DIB": "DLIDIB",
-    "DEBUG-": "DEBUG-ITEM",
-}
 _HEADERS = {"PROGRAM-ID", "FUNCTION-ID", "SELECT", "FD", "SD", *environment.PARAGRAPHS}
 _AFTER_NAME = (".", "RENAMES", "CONSTANT")
 _ATTRIBUTES = ("IS", "COMMON", "INITIAL", "RECURSIVE", "EXTERNAL", "PROGRAM", "PROTOTYPE")
@@ -43,8 +34,9 @@ class Source:
         self.cursor = Cursor(self.copier.program(), reporter)
         self.table = SymbolTable()
         scope = self.table.open(PurePath(reporter.sources.files[0].path).name)
+        supplier = partial(supply, self.copier)
         freed = frozenset(filter(self._is_paragraph, DIALECT_VERBS & self.copier.vocabulary))
-        self.group = Group(options, self.table, scope, self.copier.incomplete, self._supply, freed)
+        self.group = Group(options, self.table, scope, self.copier.incomplete, supplier, freed)
         self._procedures = -1  # the place of the next PROCEDURE DIVISION, once it is looked for
 
     def _is_paragraph(self, verb: str) -> bool:
@@ -183,21 +175,6 @@ class Source:
         Procedure(p, function).read()
         cursor.at = p.at
         return function
-
-    def _supply(self, program: Program, name: Name) -> None:
-        word = name.word
-        if (value := self.copier.directives.values.get(word)) is not None:
-            try:
-                literal = read_literal(value.upper(), value) or text_literal(encode(value))
-            except ValueError:
-                literal = text_literal(encode(value))
-            item = program.declare(name.span, word, literal[1], kind=SymbolKind.CONSTANT)
-            item.choices = Choices([(literal, None)])
-        for start, member in _SUPPLIED.items():
-            is_due = word.startswith(start) and member not in program.names
-            if is_due and word in built_in()[member].replace(".", " ").split():
-                p = Parser(self.copier.built_in(member), self.reporter, 0, program, VERBS)
-                Records(p, Storage.STATIC, origin=Origin.LIBRARY).read()
 
 
 def _at_procedures(words: list[str], at: int) -> bool:

@@ -231,8 +231,7 @@ class Records:
             Layout.measure(p, self._open[0])
         # Level 78 takes its operators from left to right.
         literal = read_constant(p, ranked=level != 78)
-        item = p.program.declare(span, name, literal[1], self.origin, SymbolKind.CONSTANT)
-        item.choices, item.is_global = Choices([(literal, None)]), is_global
+        p.program.constant(span, name, literal, is_global)
         self._end_entry()
 
     def _renames(self, first: int, level: int) -> None:

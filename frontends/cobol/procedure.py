@@ -101,7 +101,7 @@ class Procedure:
     def _header(self) -> None:
         """PROCEDURE DIVISION [USING ...] [RETURNING name] ."""
         p = self.p
-        parameters = self.function.parameters = calls.read_parameters(p)
+        self.function.parameters = calls.read_parameters(p)
         if p.accept_any("RETURNING", "GIVING") and not p.accept("OMITTED"):
             result = self._result = p.place()
             symbol = result.symbol if isinstance(result, Ident) else None

@@ -63,6 +63,7 @@ class Item:
     is_global: bool = False
     occurs: "Occurs | None" = None
     value: Expression | None = None
+    literal: Literal | None = None  # a constant's value
     choices: "Choices | None" = None
     conditions: "tuple[Item, ...]" = ()
     file: "File | None" = None
@@ -214,6 +215,10 @@ class Program:
         if origin is Origin.MISSING:
             storage = Storage.EXTERNAL
         return self.enter(Item(Symbol(span, name, kind, type, storage, origin), 77, span))
+
+    def constant(self, span: Span, name: str, literal: Literal, is_global: bool = False) -> None:
+        item = self.declare(span, name, literal[1], kind=SymbolKind.CONSTANT)
+        item.literal, item.is_global = literal, is_global
 
     def generated_item(
         self, span: Span, purpose: str, type: Type, kind: SymbolKind = SymbolKind.VARIABLE

@@ -183,9 +183,9 @@ class References(Cursor, ABC):
 
     def _constant_literal(self) -> Literal | None:
         for item in self.program.find(Name(self.spans[self.at], self.word)):
-            if item.symbol.kind is SymbolKind.CONSTANT and item.choices:
+            if item.literal:
                 self.at += 1
-                return item.choices.ranges[0][0]
+                return item.literal
         return None
 
     def qualified_name(self) -> Name:
@@ -238,9 +238,9 @@ class References(Cursor, ABC):
     def reference(self, item: Item, first: int) -> Expression:
         """The rest of an identifier, after its name: [( subscripts )] [( start : [length] )]"""
         symbol = item.symbol
-        if symbol.kind is SymbolKind.CONSTANT and item.choices:
+        if item.literal:
             span = self.span(first)
-            value = place_literal(span, item.choices.ranges[0][0])
+            value = place_literal(span, item.literal)
             return Named(span, value.type, symbol, value)
         if symbol.kind not in _DATA:
             raise Mistake(self.span(first), f"{symbol.name} is a {symbol.kind}, not a data item")

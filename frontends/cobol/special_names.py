@@ -110,9 +110,8 @@ def _symbolic(p: Parser) -> None:
         found += [(name, _character_literal(p)[0]) for name in names]
     ranks = alphabet_named(p, Name(p.spans[p.at], p.name())) if p.accept("IN") else _NATIVE
     for name, rank in found:
-        item = p.program.declare(name.span, name.word, TEXT, kind=SymbolKind.CONSTANT)
         character = bytes([max(ranks.find(rank), 0)])
-        item.choices, item.is_global = Choices([((Fill, TEXT, character), None)]), True
+        p.program.constant(name.span, name.word, (Fill, TEXT, character), is_global=True)
 
 
 def _at_symbolic_names(p: Parser) -> bool:
