@@ -43,6 +43,11 @@ class Navigator:
         """The node itself if it is of this class, or else the nearest such that holds it."""
         return next((n for n in (node, *self.ancestors(node)) if isinstance(n, kind)), None)
 
+    def function_of(self, node: nodes.ASTNode) -> nodes.Function:
+        if not (function := self.enclosing(node, nodes.Function)):
+            raise CognirError(f"{self.place(node)}: this is in no function")
+        return function
+
     def routine_of(self, node: nodes.ASTNode) -> Routine | None:
         return self.enclosing(node, nodes.Paragraph) or self.enclosing(node, nodes.Function)
 
@@ -93,8 +98,13 @@ class Navigator:
         raise CognirError(f"{self.unit.path}: no statement starts on line {line}")
 
     @cached_property
+    def declared(self) -> set[Symbol]:
+        """The variables and fields that the unit's own tree defines."""
+        return {node.symbol for node in self.find(nodes.Declare)}
+
+    @cached_property
     def own_symbols(self) -> list[Symbol]:
-        """The symbols but for those that only a header or the library declares, and nothing uses."""
+        """The symbols, but for unused ones that only a header or the library declares."""
         used = {symbol for node in self.contents for symbol in linked_symbols(node)}
         roots = {symbol.root for symbol in used}
         end = self.unit.sources.files[0].end

@@ -8,6 +8,10 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from cognir.batches import check as check
     from cognir.batches import export as export
+    from cognir.inspection import analyse as analyse
+    from cognir.inspection import call_graph as call_graph
+    from cognir.inspection import describe_symbols as describe_symbols
+    from cognir.inspection import symbols as symbols
     from cognir.metamodel.diagnostics import CognirError as CognirError
     from cognir.metamodel.traversal import rewrite as rewrite
     from cognir.metamodel.traversal import walk as walk
@@ -15,7 +19,10 @@ if TYPE_CHECKING:
     from cognir.metamodel.verify import verify as verify
     from cognir.parsing import parse as parse
     from cognir.parsing import parse_text as parse_text
+    from cognir.pictures import describe_metamodel as describe_metamodel
     from cognir.pictures import draw as draw
+    from cognir.pictures import explore as explore
+    from cognir.pictures import picture as picture
     from cognir.ranking import evaluate as evaluate
     from cognir.ranking import rank as rank
     from cognir.rendering import ir as ir
@@ -26,12 +33,13 @@ if TYPE_CHECKING:
 # Each module is imported when one of its names is first used, so that a command starts quickly.
 _EXPORTS = {
     "batches": "check export",
+    "inspection": "analyse call_graph describe_symbols symbols",
     "metamodel.diagnostics": "CognirError",
     "metamodel.traversal": "rewrite walk",
     "metamodel.unit": "CompilationUnit",
     "metamodel.verify": "verify",
     "parsing": "parse parse_text",
-    "pictures": "draw",
+    "pictures": "describe_metamodel draw explore picture",
     "ranking": "evaluate rank",
     "rendering": "ir sbt",
     "running": "prepare run",

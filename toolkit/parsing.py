@@ -11,13 +11,16 @@ from cognir.frontends.finder import forget_listings
 from cognir.frontends.options import Options
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.unit import CompilationUnit
+from cognir.notebook import show_as_pictures
 from cognir.settings import AnyPath, Settings, as_language, as_options
+
+show_as_pictures()
 
 
 def parse(
     path: AnyPath, language: str | None = None, **settings: Unpack[Settings]
 ) -> CompilationUnit:
-    """The IR of a source file, or the IR stored in a `.json` file.
+    """The IR of a source file, or the IR stored in a `.json` or `.xmi` file.
 
     Faults in the source are in the unit's `diagnostics`. A file that is not there raises `OSError`,
     and a stored IR that cannot be loaded raises `CognirError`.
@@ -50,4 +53,8 @@ def load(program: Program, options: Options) -> CompilationUnit:
             from cognir.backends.json_ir import from_json
 
             return from_json(file.read_bytes())
+        if file.suffix.lower() == ".xmi":
+            from cognir.backends.xmi import from_xmi
+
+            return from_xmi(file.read_bytes())
     return program.parse(options)

@@ -14,7 +14,7 @@ from cognir.settings import AnyPath
 TokenMap = bool | Mapping[str, str] | AnyPath
 
 
-def ir(unit: CompilationUnit, format: Literal["tree", "json"] = "tree") -> str:
+def ir(unit: CompilationUnit, format: Literal["tree", "json", "xmi"] = "tree") -> str:
     """The IR as an outline, or in a stored form that `parse` loads again."""
     if format == "tree":
         from cognir.backends.tree import tree_lines
@@ -24,7 +24,11 @@ def ir(unit: CompilationUnit, format: Literal["tree", "json"] = "tree") -> str:
         from cognir.backends.json_ir import to_json
 
         return to_json(unit)
-    raise CognirError(f"the format `{format}` is not tree or json")
+    if format == "xmi":
+        from cognir.backends.xmi import to_xmi
+
+        return to_xmi(unit)
+    raise CognirError(f"the format `{format}` is not tree, json or xmi")
 
 
 def sbt(

@@ -39,6 +39,15 @@ class Captions:
         text = self._part(file, file.position(node.span[0])[0], node.span)
         return shorten(text.removesuffix("{").rstrip(), width)
 
+    def step(self, node: nodes.ASTNode, width: int = WIDTH) -> str:
+        """What a step of the control-flow graph does, without the statements that it holds."""
+        if isinstance(node, nodes.Arm):
+            return self.text(node.test, width)
+        call = node.expression if isinstance(node, nodes.ExprStmt) else None
+        is_compound = isinstance(call, nodes.Intrinsic) and call.handlers
+        whole = self.opening if is_compound or isinstance(node, nodes.Loop) else self.text
+        return whole(node, width)
+
     def line(self, element: nodes.ASTNode | Symbol) -> str:
         place = self.navigator.place(element)
         return self._file(place.path) + str(place.line)

@@ -6,6 +6,7 @@ from typing import Literal
 from cognir.metamodel.nodes import ASTNode
 from cognir.metamodel.symbols import Symbol
 
+FORMATS = ("svg", "png", "pdf", "dot", "graphml")
 MAX_NODES = 100
 
 

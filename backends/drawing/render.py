@@ -7,7 +7,6 @@ from cognir.backends.drawing.diagram import Diagram
 from cognir.backends.drawing.dot import Link, to_dot
 from cognir.metamodel.diagnostics import printable
 
-FORMATS = ("svg", "png", "pdf", "dot", "graphml")
 # A PNG is scaled down to this many inches a side, which bounds the memory for its pixels.
 _PNG = {"dpi": "110", "size": "70,70"}
 

@@ -12,7 +12,7 @@ from cognir.cli.console import emit, files_read, reading
 
 @click.command()
 @options.file_argument
-@options.format_option("tree", "json")
+@options.format_option("tree", "json", "xmi")
 @options.output_option
 @options.source_options
 def ir(file: Path, format: Any, output: Path | None, **settings: Any) -> None:

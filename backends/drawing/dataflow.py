@@ -1,0 +1,191 @@
+"""The view `dataflow`: def-use chains between steps, or folded, flows between variables."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from cognir.analysis.facts import Analysis
+from cognir.analysis.regions import OUTSIDE, Access
+from cognir.analysis.summaries import local_variables
+from cognir.backends.drawing.captions import Captions
+from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, counted, shorten
+from cognir.backends.drawing.network import thin_out
+from cognir.backends.notation import describe_type, name_of
+from cognir.metamodel import nodes
+from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
+from cognir.metamodel.traversal import walk
+
+_NAMES_LISTED = 3
+_WIDTH = 44
+_MOST_TARGETS = 20
+
+_Chains = dict[tuple[nodes.ASTNode, nodes.ASTNode], dict[str, None]]
+
+
+def dataflow_diagram(analysis: Analysis, captions: Captions, focus: Focus) -> Diagram:
+    root = captions.root(focus)
+    roots = root.body if isinstance(root, nodes.Module) else [root]
+    steps = [node for node in walk(*roots) if node in analysis.steps]
+    diagram = Diagram(captions.title("Data flow", focus))
+    chains = _ChainChart(analysis, captions, focus, steps)
+    if not chains.draw(diagram):
+        _draw_variables(diagram, analysis, focus, chains.steps)
+    if not diagram.boxes:
+        diagram.notes.append("No value that is written is read here.")
+    return diagram
+
+
+class _ChainChart:
+    def __init__(
+        self, analysis: Analysis, captions: Captions, focus: Focus, steps: list[nodes.ASTNode]
+    ) -> None:
+        self.analysis, self.captions, self.focus = analysis, captions, focus
+        symbols = analysis.symbols(focus.symbol) if focus.symbol else []
+        self.symbols, self.regions = symbols, [analysis.pointers.owner.region(s) for s in symbols]
+        self.inside = set(steps)
+        self.steps = [
+            step
+            for step in steps
+            if any(map(self._matters, analysis.effects[step].reads + analysis.effects[step].writes))
+        ]
+
+    def draw(self, diagram: Diagram) -> bool:
+        """Draws steps, or for one symbol, failing that, routines. Says whether either fitted."""
+        room = self.focus.max_nodes
+        if not self.symbols and len(self.steps) > room:
+            return False
+        chains = self._chains(by_routine=False) if len(self.steps) <= room else None
+        if chains is None or len(chains) > room:
+            if not self.symbols:
+                return False
+            chains = self._chains(by_routine=True)
+            diagram.arrangement = "right"
+            diagram.notes.append(
+                "Steps are folded into their paragraphs and functions."
+                " Open one by adding --function NAME."
+            )
+        boxes = {end: self._box(end) for pair in chains for end in pair}
+        diagram.boxes = sorted(
+            boxes.values(), key=lambda b: b.subject.span if b.subject else (0, 0)
+        )
+        for (writer, reader), names in chains.items():
+            listed = [shorten(name, 30) for name in names][:_NAMES_LISTED]
+            listed += [f"+{len(names) - _NAMES_LISTED:,}"] * (len(names) > _NAMES_LISTED)
+            diagram.connect(boxes[writer], boxes[reader], "data", "\n".join(listed))
+        if chains:
+            diagram.notes.append("An arrow goes from a write to a step that may read it.")
+        if diagram.arrangement == "right":
+            thin_out(diagram, room, self.focus.depth, "Open them with a larger --max-nodes.")
+        return True
+
+    def _matters(self, access: Access) -> bool:
+        if not self.symbols:
+            return access.region.variable is not OUTSIDE
+        return access.symbol in self.symbols or any(map(access.region.overlaps, self.regions))
+
+    def _chains(self, by_routine: bool) -> _Chains:
+        """A write outside the picture stands for its routine, and first values for each other."""
+        chains: _Chains = {}
+        for step in self.steps:
+            reader = (by_routine and self.analysis.routine_of(step)) or step
+            for read in filter(self._matters, self.analysis.effects[step].reads):
+                for writer in self._writers(step, read):
+                    is_folded = by_routine or writer not in self.inside
+                    if is_folded and writer in self.analysis.steps:
+                        writer = self.analysis.routine_of(writer) or writer
+                    elif isinstance(writer, nodes.Declare) and writer not in self.inside:
+                        writer = writer if self._is_whole else self.analysis.function_of(step)
+                    if writer is not reader:
+                        chains.setdefault((writer, reader), {})[name_of(read.symbol)] = None
+        return chains
+
+    @property
+    def _is_whole(self) -> bool:
+        return not self.focus.function and not self.focus.line
+
+    def _writers(self, step: nodes.ASTNode, read: Access) -> Iterator[nodes.ASTNode]:
+        """The entry shows as the first value if there is one, and not at all for a blank one."""
+        function = self.analysis.function_of(step)
+        for writer, write in self.analysis.reaching(function).definitions(step, read.region):
+            if isinstance(writer, nodes.ASTNode):
+                if write and self._matters(write):
+                    yield writer
+            elif first := self.analysis.first_values(read.region):
+                yield from first
+            elif read.region.variable in function.parameters or self._is_from_caller(
+                read, function
+            ):
+                yield function
+
+    def _is_from_caller(self, read: Access, function: nodes.Function) -> bool:
+        is_called = function.symbol is not self.analysis.unit.ast.entry
+        return is_called and (
+            not read.direct or read.region.variable.storage is not Storage.AUTOMATIC
+        )
+
+    def _box(self, node: nodes.ASTNode) -> Box:
+        if isinstance(node, nodes.Function | nodes.Paragraph):
+            note = "entry" if isinstance(node, nodes.Function) else self.captions.lines(node)
+            return Box("routine", shorten(self.analysis.names[node], 48), note, subject=node)
+        is_first_value = node not in self.analysis.steps
+        is_test = isinstance(node, nodes.Arm | nodes.Loop)
+        kind = "data" if is_first_value else "branch" if is_test else "statement"
+        row = Row(self.captions.step(node, _WIDTH), self.captions.line(node))
+        return Box(kind, rows=[row], subject=node)
+
+
+def _draw_variables(
+    diagram: Diagram, analysis: Analysis, focus: Focus, steps: list[nodes.ASTNode]
+) -> None:
+    """Fields are folded into their records, and then variables into their functions, to fit."""
+    moves = Counter(move for step in steps for move in _moves(analysis, step))
+    holders = {v: f.symbol for f in analysis.flows for v in local_variables(f)}
+    is_wide = len({analysis.function_of(step) for step in steps}) > 1
+    levels: list[Callable[[Symbol], Symbol]] = [lambda s: s, lambda s: s.root]
+    levels += [lambda s: holders.get(s.root, s.root)] * is_wide
+    for fold in levels:
+        flows: Counter[tuple[Symbol, Symbol]] = Counter()
+        for (source, target), count in moves.items():
+            if fold(source) is not fold(target):
+                flows[fold(source), fold(target)] += count
+        ends = dict.fromkeys(end for pair, _ in flows.most_common() for end in pair)
+        if len(ends) <= focus.max_nodes:
+            break
+    boxes = {symbol: diagram.add(_variable_box(symbol)) for symbol in ends}
+    for (source, target), count in flows.most_common():
+        diagram.connect(boxes[source], boxes[target], "data", f"{count:,}" * (count > 1))
+    diagram.arrangement = "right"
+    diagram.notes += [
+        f"{counted(len(steps), 'step')} folded into the flows between variables. A number counts"
+        " the moves along an arrow.",
+        "See def-use chains with --symbol NAME, --function NAME or --line N.",
+    ]
+    thin_out(diagram, focus.max_nodes, focus.depth, "Open them with a larger --max-nodes.")
+
+
+def _moves(analysis: Analysis, step: nodes.ASTNode) -> Iterator[tuple[Symbol, Symbol]]:
+    """What a step's values come from and go to. A call's go to its parameters."""
+    effects = analysis.effects[step]
+    reads = [read for read in effects.reads if _is_shown(read)]
+    sources = list(dict.fromkeys(read.symbol for read in reads))
+    targets = list(dict.fromkeys(write.symbol for write in effects.writes if _is_shown(write)))
+    yield from ((source, target) for source in sources for target in targets[:_MOST_TARGETS])
+    for call, callee in effects.calls:
+        if isinstance(call, nodes.Call) and callee in analysis.names:
+            for parameter, argument in zip(callee.parameters, call.arguments, strict=False):
+                parts = set(walk(argument))
+                yield from ((read.symbol, parameter) for read in reads if read.node in parts)
+
+
+def _is_shown(access: Access) -> bool:
+    return access.named and access.direct and access.symbol.origin is not Origin.GENERATED
+
+
+def _variable_box(symbol: Symbol) -> Box:
+    if symbol.kind is SymbolKind.FUNCTION:
+        return Box("routine", shorten(name_of(symbol), 48), subject=symbol)
+    return Box(
+        "data",
+        shorten(name_of(symbol), 48),
+        shorten(describe_type(symbol.type, names=False), 20),
+        subject=symbol,
+    )

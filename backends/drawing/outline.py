@@ -1,0 +1,46 @@
+"""A unit's functions and paragraphs, and the ways between them."""
+
+from dataclasses import replace
+
+from cognir.analysis.calls import CallGraph, own_nodes
+from cognir.analysis.control import Point
+from cognir.analysis.facts import Analysis
+from cognir.backends.drawing.calls import calls_diagram
+from cognir.backends.drawing.captions import Captions
+from cognir.backends.drawing.diagram import Diagram, Focus
+from cognir.metamodel import nodes
+
+
+def outline_diagram(
+    analysis: Analysis, captions: Captions, focus: Focus, view: str, outside: bool
+) -> Diagram:
+    """With `outside`, it also has what the unit calls and does not define."""
+    graph = analysis.call_graph()
+    _add_jumps(graph, analysis)
+    dead = set(analysis.unreachable())
+    for name, routine in analysis.routines.items():
+        is_dead = routine in dead or not dead.isdisjoint(analysis.ancestors(routine))
+        graph.nodes[name].update(note=captions.lines(routine), dead=is_dead)
+    if not outside:
+        graph.remove_nodes_from([name for name in graph if name not in analysis.routines])
+    start = analysis.routine_of(captions.root(focus))
+    chosen = replace(focus, function=analysis.names[start] if start else None)
+    return calls_diagram(graph, captions.title(view, focus), chosen, analysis.routines)
+
+
+def _add_jumps(graph: CallGraph, analysis: Analysis) -> None:
+    """Adds each GO TO between paragraphs, and each way that control falls into one."""
+    names = {routine.symbol: name for name, routine in analysis.routines.items()}
+    for name, routine in analysis.routines.items():
+        for node in own_nodes(routine):
+            if isinstance(node, nodes.Goto) and names.get(node.symbol, name) != name:
+                graph.add_edge(name, names[node.symbol], "goto")
+    for holder, name in analysis.names.items():
+        flow = analysis.flows[analysis.function_of(holder)]
+        way_in: Point = flow.entry if holder is flow.function else flow.bounds(holder.symbol)[0]
+        for part in holder.body:
+            if isinstance(part, nodes.Paragraph):
+                start, end = flow.bounds(part.symbol)
+                if way_in in flow.passed and start in flow.passed:
+                    graph.add_edge(name, names[part.symbol], "fall")
+                name, way_in = names[part.symbol], end

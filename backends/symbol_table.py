@@ -1,0 +1,131 @@
+"""The cross-reference as rows, and those as a table, JSON or CSV."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import TypedDict
+
+from cognir.analysis.facts import Analysis
+from cognir.analysis.references import References, cross_reference
+from cognir.backends.notation import describe_type, name_of
+from cognir.metamodel.diagnostics import printable
+from cognir.metamodel.nodes import ASTNode
+from cognir.metamodel.symbols import Symbol, SymbolKind
+
+_STORED = {SymbolKind.VARIABLE, SymbolKind.FIELD}
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_WIDEST_COLUMN = 40
+_ACCESSES = ("reads", "writes", "uses")
+
+
+class Place(TypedDict):
+    path: str
+    line: int
+    column: int
+
+
+class SymbolRow(TypedDict):
+    """`offset` is a field's, from the start of its variable or record type."""
+
+    name: str
+    kind: str
+    scope: str
+    parent: str | None
+    level: int
+    type: str
+    storage: str
+    origin: str
+    offset: int | None
+    size: int | None
+    overlays: str | None
+    declared: Place
+    reads: list[Place]
+    writes: list[Place]
+    uses: list[Place]
+
+
+def symbol_rows(analysis: Analysis, symbols: list[Symbol]) -> list[SymbolRow]:
+    return [symbol_row(analysis, entry) for entry in cross_reference(analysis, symbols)]
+
+
+def symbol_row(analysis: Analysis, entry: References) -> SymbolRow:
+    def place(element: ASTNode | Symbol) -> Place:
+        path, line, column, *_ = analysis.place(element)
+        return {"path": path, "line": line, "column": column}
+
+    symbol, lineage = entry.symbol, [entry.symbol]
+    while lineage[-1].parent:
+        lineage.append(lineage[-1].parent)
+    return {
+        "name": symbol.name,
+        "kind": symbol.kind.value,
+        "scope": entry.scope.name,
+        "parent": symbol.parent.name if symbol.parent else None,
+        "level": len(lineage) - 1,
+        "type": "" if symbol.kind is SymbolKind.LABEL else describe_type(symbol.type),
+        "storage": symbol.storage.value,
+        "origin": symbol.origin.value,
+        "offset": sum(s.offset for s in lineage) if symbol.kind is SymbolKind.FIELD else None,
+        "size": symbol.type.size if symbol.kind in _STORED and symbol.type.size else None,
+        "overlays": name_of(symbol.overlays) if symbol.overlays else None,
+        "declared": place(symbol),
+        "reads": list(map(place, entry.reads)),
+        "writes": list(map(place, entry.writes)),
+        "uses": list(map(place, entry.uses)),
+    }
+
+
+def as_json(rows: list[SymbolRow]) -> str:
+    return "[\n" + ",\n".join(map(json.dumps, rows)) + "\n]"
+
+
+def as_csv(rows: list[SymbolRow]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(SymbolRow.__annotations__)
+    writer.writerows(map(_cell, row.values()) for row in rows)
+    return text.getvalue().removesuffix("\n")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list | dict):
+        places = value if isinstance(value, list) else [value]
+        value = "; ".join("{path}:{line}:{column}".format(**place) for place in places)
+    text = "" if value is None else printable(str(value))
+    # The quote keeps a spreadsheet from taking the text for a formula.
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def as_table(rows: list[SymbolRow], path: str) -> str:
+    """Places are line numbers, with a file's name if it is not `path`."""
+
+    def lines(places: list[Place]) -> str:
+        files = ("" if p["path"] == path else f"{PurePath(p['path']).name}:" for p in places)
+        return ",".join(
+            dict.fromkeys(f"{f}{p['line']}" for f, p in zip(files, places, strict=True))
+        )
+
+    table = [["name", "kind", "scope", "type", "offset", "size", "line", "references"]]
+    for row in rows:
+        accesses = zip(_ACCESSES, (row["reads"], row["writes"], row["uses"]), strict=True)
+        cells = [
+            "  " * row["level"] + (row["name"] or "FILLER"),
+            row["kind"],
+            row["scope"],
+            row["type"] + (f" over {row['overlays']}" if row["overlays"] else ""),
+            *("" if number is None else str(number) for number in (row["offset"], row["size"])),
+            lines([row["declared"]]),
+            "; ".join(f"{name} {lines(places)}" for name, places in accesses if places),
+        ]
+        table.append([printable(cell) for cell in cells])
+    return "\n".join(_aligned(table))
+
+
+def _aligned(table: list[list[str]]) -> Iterator[str]:
+    widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*table, strict=True)]
+    for row in table:
+        cells = zip(table[0], row, widths, strict=True)
+        padded = (c.rjust(w) if name in ("offset", "size") else c.ljust(w) for name, c, w in cells)
+        yield "  ".join(padded).rstrip()
