@@ -47,7 +47,7 @@ def _rounding(p: Parser) -> Rounding | None:
     if not p.accept("ROUNDED"):
         return None
     if not p.accept("MODE"):
-        return Rounding.HALF_UP
+        return _MODES.get(p.program.special.rounding, Rounding.HALF_UP)
     p.accept("IS")
     return _MODES[p.expect(*_MODES)]
 

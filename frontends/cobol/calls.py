@@ -15,9 +15,19 @@ from cognir.frontends.cobol.environment import literal_text
 from cognir.frontends.cobol.literals import number
 from cognir.frontends.cobol.parser import Parser, Verb
 from cognir.frontends.cobol.terminal import EXCEPTION
-from cognir.metamodel.nodes import AddressOf, Call, Entry, Expression, ExprStmt, Number, Statement
+from cognir.metamodel.nodes import (
+    AddressOf,
+    Call,
+    Deref,
+    Entry,
+    Expression,
+    ExprStmt,
+    Number,
+    Slice,
+    Statement,
+)
 from cognir.metamodel.symbols import Storage, Symbol, SymbolKind
-from cognir.metamodel.types import ADDRESS, INT, VOID, PointerType
+from cognir.metamodel.types import ADDRESS, INT, TEXT, VOID, PointerType
 
 _MODES = ("REFERENCE", "CONTENT", "VALUE")
 
@@ -121,10 +131,11 @@ def _cancel(p: Parser, first: int, out: list[Statement]) -> None:
 
 
 def _allocate(p: Parser, first: int, out: list[Statement]) -> None:
-    """ALLOCATE {item | expression CHARACTERS} [INITIALIZED] [RETURNING place]"""
+    """ALLOCATE {item | expression CHARACTERS} [INITIALIZED [TO value]] [RETURNING place]"""
     subject = p.arithmetic()
     is_count = p.accept("CHARACTERS")
     initialized = p.accept_any("INITIALIZED", "INITIALISED")
+    filling = p.text_value() if initialized and is_count and p.accept("TO") else None
     if p.accept("LOC"):
         p.integer()
     pointers = [p.place()] if p.accept("RETURNING") else []
@@ -136,7 +147,10 @@ def _allocate(p: Parser, first: int, out: list[Statement]) -> None:
     size = subject if is_count else number(span, subject.type.size)
     out.append(assign(span, pointers[0], apply(span, ADDRESS, "calloc", number(span, 1), size)))
     out += [assign(span, pointer, again(pointers[0])) for pointer in pointers[1:]]
-    if initialized and not is_count:
+    if filling:
+        area = Deref(span, TEXT, again(pointers[0]))
+        out.append(assign(span, Slice(span, TEXT, area, number(span, 1), again(size)), filling))
+    elif initialized and not is_count:
         initialize = Operation("INITIALIZE")
         initialize.add("target", again(subject))
         for flag in ("with_filler", "to_value", "to_default"):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 
 from cognir.frontends.cobol.cursor import Mistake
-from cognir.frontends.cobol.layout import Layout
 from cognir.frontends.cobol.literals import Literal, number, place_literal
 from cognir.frontends.cobol.parser import Parser
 from cognir.frontends.cobol.pictures import BINARY_SIZES, INDEX, PICTURED_USAGES, PLAIN_USAGES
@@ -78,8 +77,6 @@ def _value(p: Parser, item: Item) -> None:
     """VALUE [IS] literal"""
     p.skip("IS", "ARE")
     first = p.at
-    if p.words[first] == "LENGTH":
-        Layout.measure(p, item.record)
     literal = p.constant()
     if literal[1] is not UNKNOWN:
         item.value = place_literal(p.span(first), literal)

@@ -22,11 +22,12 @@ def read_constant(p: Expressions, ranked: bool, least: int = 1) -> Literal:
     """operand [operator operand]..., where the operators have precedence only if `ranked`"""
     first = p.at
     left = _operand(p, ranked)
-    while (operator := p.word) in PRECEDENCE:
+    # In `A -1` the sign has stuck to the number.
+    while (operator := "+" if p.word[:1] in ("+", "-") and p.word[1:] else p.word) in PRECEDENCE:
         binding = PRECEDENCE[operator] if ranked else 1
         if binding < least:
             break
-        p.at += 1
+        p.accept(operator)
         right = read_constant(p, ranked, binding + 1)
         if left[0] is not Number or right[0] is not Number:
             raise Mistake(p.span(first), f"{operator} needs two numbers")

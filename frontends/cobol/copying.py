@@ -6,7 +6,12 @@ from pathlib import Path
 from cognir.frontends.cobol.commentary import strip_commentary
 from cognir.frontends.cobol.cursor import Cursor, Mistake, close
 from cognir.frontends.cobol.directives import Directives
-from cognir.frontends.cobol.formats import Lines, guess_format, split_cards
+from cognir.frontends.cobol.formats import (
+    Lines,
+    guess_format,
+    join_floating_continuations,
+    split_cards,
+)
 from cognir.frontends.cobol.library import built_in, find_member
 from cognir.frontends.cobol.replacing import Replacement, check_size, read_replacements, replace
 from cognir.frontends.cobol.tokens import Tokens
@@ -64,6 +69,8 @@ class Copier:
         check_size(len(tokens), limit, (file.base, file.base))
         vocabulary = set(tokens.words)
         tokens = strip_commentary(tokens, vocabulary)
+        if "-" in vocabulary:
+            join_floating_continuations(tokens)
         self.vocabulary |= vocabulary
         starts = tokens.positions("COPY") if "COPY" in vocabulary else []
         if "INCLUDE" in vocabulary:
@@ -147,17 +154,22 @@ class Copier:
 
     def _spliced(self, text: _Text) -> Tokens:
         if len(text.parts) == 1 and isinstance(whole := text.parts[0], Tokens):
-            return whole[:]
-        tokens, limit = Tokens(), self.options.max_file_tokens
+            return whole
+        tokens = Tokens()
+        self._splice(text, [], tokens)
+        return tokens
+
+    def _splice(self, text: _Text, replacements: list[Replacement], tokens: Tokens) -> None:
+        """Text is replaced once, and a member's own REPLACING is tried before its includers'."""
+        limit = self.options.max_file_tokens
         for part in text.parts:
             if not isinstance(part, Tokens):
-                part = replace(self._spliced(part[0]), part[1], limit)
-            if part:
+                self._splice(part[0], part[1] + replacements, tokens)
+            elif part := replace(part, replacements, limit):
                 # Tokens of two files must never seem to touch.
                 part.gaps[0] = part.gaps[0] or " "
                 tokens.extend(part)
                 check_size(len(tokens), limit, part.spans[0])
-        return tokens
 
     def _replaced(self, tokens: Tokens) -> Tokens:
         """REPLACE {[ALSO] replacements | [LAST] OFF} ."""

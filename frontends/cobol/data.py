@@ -193,9 +193,7 @@ def _link_file(p: Parser, file: File) -> None:
         type_.min_size = type_.min_size or min(_least_size(record) for record in file.records)
     for link, name in file.links:
         if link == "path_variable":
-            found = [item.symbol for item in p.program.find(name)]
-            if found and found[0].kind in (SymbolKind.VARIABLE, SymbolKind.FIELD):
-                type_.path_variable = found[0]
+            _link_path(p, file, name)
             continue
         symbol = p.variable(name, file.item).symbol
         if link == "prime":
@@ -208,6 +206,17 @@ def _link_file(p: Parser, file: File) -> None:
     type_.page = tuple(
         part if isinstance(part, int) else _first_number(p, part) for part in file.page
     )
+
+
+def _link_path(p: Parser, file: File, name: Name) -> None:
+    """The word after ASSIGN is a variable, a constant, or else the path itself."""
+    if not (found := p.program.find(name)):
+        p.program.paths[name.word] = file
+    for item in found[:1]:
+        if item.literal and isinstance(path := item.literal[2], bytes):
+            file.type.path = path.decode("utf-8", "surrogateescape")
+        elif item.symbol.kind in (SymbolKind.VARIABLE, SymbolKind.FIELD):
+            file.type.path_variable = item.symbol
 
 
 def _least_size(item: Item) -> int:

@@ -87,7 +87,7 @@ class Source:
         """END PROGRAM name ."""
         cursor = self.cursor
         span = cursor.spans[cursor.at]
-        name = "" if cursor.word in (".", "") else cursor.unbroken().strip("\"'")
+        name = "" if cursor.word in (".", "") else cursor.unbroken().strip("\"' ")
         cursor.accept(".")
         if not open_:
             self.reporter.error(span, "this END PROGRAM ends no program")
@@ -159,6 +159,7 @@ class Source:
     def _divisions(self, program: Program, is_copybook: bool) -> Function:
         cursor = self.cursor
         p = Parser(cursor.tokens, self.reporter, cursor.at, program, VERBS)
+        environment.read_options(p)
         more = True
         while more:
             environment.read_environment(p)

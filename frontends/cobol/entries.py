@@ -8,7 +8,6 @@ from cognir.frontends.cobol.cursor import Mistake
 from cognir.frontends.cobol.layout import Layout
 from cognir.frontends.cobol.parser import Parser
 from cognir.frontends.cobol.program import Choices, File, Item, Name
-from cognir.frontends.cobol.references import element_type
 from cognir.frontends.cobol.replacing import check_size
 from cognir.frontends.cobol.words import word_set
 from cognir.metamodel.source import Span
@@ -95,7 +94,7 @@ class Records:
     def _hide(self, item: Item) -> None:
         """A type's fields are reached only in the items of that type."""
         names = self.p.program.names
-        for inner in (*(item.children or ()), *item.conditions):
+        for inner in (*(item.children or ()), *(item.conditions or ())):
             self._hide(inner)
             if name := inner.symbol.name:
                 names[name].remove(inner)
@@ -186,7 +185,7 @@ class Records:
         item.justified, item.blank_when_zero = model.justified, model.blank_when_zero
         item.synchronized = model.synchronized
         item.value = item.value or (model.value and clone(model.value))
-        for condition in model.conditions:
+        for condition in model.conditions or ():
             self._add_condition(condition.span, condition.symbol.name, item, condition.choices)
         copies = {}
         for child in model.children or ():
@@ -217,7 +216,8 @@ class Records:
             span, name, SymbolKind.CONDITION, BOOL, origin=self.origin, parent=item.symbol
         )
         condition = Item(symbol, 88, span, item, choices=choices)
-        item.conditions += (condition,)
+        item.conditions = item.conditions or []
+        item.conditions.append(condition)
         return self.p.program.enter(condition)
 
     def _constant(self, first: int, level: int) -> None:
@@ -227,8 +227,6 @@ class Records:
         start = p.at
         p.skip("CONSTANT", "IS", "GLOBAL", "VALUE", "AS", "FROM")
         is_global = "GLOBAL" in p.words[start : p.at]
-        if self._open:
-            Layout.measure(p, self._open[0])
         # Level 78 takes its operators from left to right.
         literal = read_constant(p, ranked=level != 78)
         p.program.constant(span, name, literal, is_global)
@@ -250,7 +248,7 @@ class Records:
         size = end.symbol.displacement + end.symbol.type.size - offset
         if size < 0 or start.tables or end.tables:
             raise Mistake(p.span(first), "RENAMES needs items in order, and outside any table")
-        type_ = element_type(start) if end is start else RecordType(size, name, [])
+        type_ = start.element_type if end is start else RecordType(size, name, [])
         symbol = Symbol(span, name, _FIELD, type_, offset=offset, parent=record.symbol)
         symbol.overlays = start.symbol
         self._last = p.program.enter(Item(symbol, level, p.span(first), record))

@@ -1,6 +1,7 @@
 """The environment division: its paragraphs, and the entries that select files."""
 
 from cognir.frontends.cobol.cursor import Mistake
+from cognir.frontends.cobol.literals import encode, text_literal
 from cognir.frontends.cobol.parser import Parser
 from cognir.frontends.cobol.program import File, Name
 from cognir.frontends.cobol.special_names import collate, read_special_name
@@ -9,7 +10,7 @@ from cognir.metamodel.intrinsics.verbs import FUNCTIONS
 from cognir.metamodel.nodes import Text
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import SymbolKind
-from cognir.metamodel.types import FileAccess, FileType, Organization
+from cognir.metamodel.types import UNKNOWN, FileAccess, FileType, Organization
 
 PARAGRAPHS = word_set("""
     SOURCE-COMPUTER OBJECT-COMPUTER SPECIAL-NAMES REPOSITORY FILE-CONTROL I-O-CONTROL
@@ -24,7 +25,20 @@ _DEVICES = word_set("""
 _FILE_CLAUSES = word_set("""
     ACCESS ALTERNATE ASSIGN BINARY COLLATING FILE INDEXED LINE LOCK NOMINAL ORGANISATION
     ORGANIZATION PADDING PASSWORD RECORD RELATIVE RESERVE SELECT SEQUENTIAL SHARING SORT STATUS
+    SUPPRESS
 """) | {".", ""}
+
+
+def read_options(p: Parser) -> None:
+    """[OPTIONS . [DEFAULT ROUNDED [MODE] [IS] mode | clause]... .]"""
+    if not p.accept_phrase("OPTIONS", "."):
+        return
+    while p.word != "." and not _at_end(p):
+        if p.accept_phrase("DEFAULT", "ROUNDED"):
+            p.skip("MODE", "IS")
+            p.program.special.rounding = p.word
+        else:
+            p.at += 1  # GnuCOBOL does its arithmetic and its calls one way, whatever is asked
 
 
 def read_environment(p: Parser) -> None:
@@ -76,13 +90,15 @@ def _repository_entry(p: Parser) -> None:
     functions = p.program.special.functions
     kind = p.expect("FUNCTION", "PROGRAM", "CLASS", "INTERFACE")
     while p.word not in (".", "FUNCTION", "PROGRAM", "CLASS") and not p.accept("INTRINSIC"):
-        written, word = p.texts[p.at], p.name()
+        span, written, word = p.spans[p.at], p.texts[p.at], p.name()
         if p.accept_any("AS", "IS"):
             written = literal_text(p)
         if word == "ALL":
             functions |= {name: name for name in (*FUNCTIONS, "CONCAT")}
         elif kind == "FUNCTION":
             functions[word] = written
+        else:
+            p.program.constant(span, word, text_literal(encode(written)), is_global=True)
 
 
 def literal_text(p: Parser) -> str:
@@ -149,7 +165,7 @@ def _file_clause(p: Parser, file: File) -> None:
     elif word in ("RELATIVE", "ALTERNATE") or (word == "RECORD" and p.word != "DELIMITER"):
         _key(p, file, word == "ALTERNATE")
     else:
-        # Buffers, locks, padding and passwords change nothing that a program can see.
+        # Buffers, locks, padding, passwords and sparse keys have no place in the IR.
         while not _at_end(p) and p.word != ".":
             continues = p.words[p.at - 1] in ("WITH", "ON", "MULTIPLE") or p.peek().startswith(
                 "AREA"
@@ -162,10 +178,10 @@ def _file_clause(p: Parser, file: File) -> None:
 def _assign(p: Parser, file: File) -> None:
     """ASSIGN [TO | USING] [device] {literal | name}..."""
     p.accept("TO")
+    while p.word in _DEVICES and (p.peek() not in _FILE_CLAUSES or p.peek(2) == "ADVANCING"):
+        p.at += 1
     if p.accept_phrase("LINE", "ADVANCING"):
         p.accept("FILE")
-    while p.word in _DEVICES and p.peek() not in _FILE_CLAUSES:
-        p.at += 1
     p.accept("FROM")
     if p.word in _STREAMS:
         file.type.path = _STREAMS[p.name()]
@@ -184,8 +200,11 @@ def _key(p: Parser, file: File, is_alternate: bool) -> None:
     """[ALTERNATE] {RECORD | RELATIVE} [KEY] [IS] name [[WITH] DUPLICATES]"""
     p.skip("RECORD", "KEY", "IS")
     name = p.qualified_name()
-    if p.word in ("=", "SOURCE"):
-        raise Mistake(p.spans[p.at], "a key made of several items is not supported")
+    if p.accept_any("=", "SOURCE"):
+        # The key has a name, but no type that could say where its parts lie.
+        p.reporter.warning(name.span, "a key made of several items is not lowered")
+        p.program.declare(name.span, name.word, UNKNOWN)
+        p.skip_to(_FILE_CLAUSES | {"WITH", "DUPLICATES"})
     p.accept("WITH")
     p.accept_phrase("NO", "DUPLICATES")
     duplicates = p.accept("DUPLICATES")

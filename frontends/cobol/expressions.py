@@ -6,6 +6,7 @@ from math import prod
 from cognir.frontends.cobol.building import PLACES, Operation, apply, by_content, use
 from cognir.frontends.cobol.cics import VALUES
 from cognir.frontends.cobol.cursor import Mistake
+from cognir.frontends.cobol.layout import Layout
 from cognir.frontends.cobol.literals import Literal, number
 from cognir.frontends.cobol.pictures import INDEX
 from cognir.frontends.cobol.program import PROGRAM_TYPE, Name
@@ -100,7 +101,7 @@ class Expressions(References):
         if word == "FUNCTION":
             self.at += 1
             return self._function(first)
-        if word in ("LENGTH", "BYTE-LENGTH") and (
+        if word in ("LENGTH", "BYTE-LENGTH", "SIZE") and (
             following == "OF" or following in self.program.names
         ):
             self.at += 1 + (following == "OF")
@@ -161,6 +162,8 @@ class Expressions(References):
         start, item = self.at, None
         if self.word in self.program.names:
             item = self.item()
+            if item.symbol.type is UNKNOWN:
+                Layout(self.program, self.reporter, loose=True).measure(item)
         if item and item.tables and self.word != "(":
             operand = self.first_occurrence(self.span(start), item, [])
         else:

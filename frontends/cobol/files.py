@@ -108,9 +108,12 @@ def _read(p: Parser, first: int, out: list[Statement]) -> None:
 
 
 def _write(p: Parser, first: int, out: list[Statement]) -> None:
-    """{WRITE | REWRITE | RELEASE} record [FROM value] [{BEFORE | AFTER} ADVANCING ...] [phrases]"""
+    """{WRITE | REWRITE | RELEASE} {record | FILE file} [FROM value] [advancing] [phrases]"""
     verb = p.words[first]
+    names_file = p.accept("FILE")
     write, item = Operation(verb), p.item()
+    if names_file and item.file and item.file.records:
+        item = max(item.file.records, key=lambda record: record.symbol.type.size)
     span, file = p.span(first + 1), item.file
     if not (file and item.symbol.kind is SymbolKind.VARIABLE) and not p.program.group.incomplete:
         if item.symbol.origin is not Origin.MISSING:

@@ -33,7 +33,7 @@ _BEFORE_COMMENT = re.compile(r"""(?:[^"'*]++|"[^"]*+"?|'[^']*+'?|\*(?!>))*+""")
 _CLOSED = re.compile(r"""(?:[^"']++|"[^"]*+"|'[^']*+')*+""")
 _OPTION_CARD = re.compile(r"(?:[0-9]{6})? *(?:CBL|PROCESS)(?: +(?!SECTION)[A-Z].*)?", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"\s*(?:>>|\$(?=(?:SET|IF|ELSE|ELIF|END|DISPLAY)\b))(.*)", re.IGNORECASE)
-_DEBUGGING_MODE = re.compile(r"^(?!.{6}\*)(?:(?!\*>).)*?\bDEBUGGING\s+MODE\b", re.I | re.M)
+_DEBUGGING_MODE = re.compile(r"\bDEBUGGING\s+MODE\b", re.IGNORECASE)
 
 
 def split_cards(text: str) -> str:
@@ -155,8 +155,9 @@ class Lines:
 
     def _debugging(self) -> bool:
         if self.directives.debugging is None:
-            program = self.directives.reporter.sources.files[0]
-            self.directives.debugging = bool(_DEBUGGING_MODE.search(program.text))
+            lines = self.directives.reporter.sources.files[0].text.split("\n")
+            code = (line.partition("*>")[0] for line in lines if line[6:7] != "*")
+            self.directives.debugging = any(map(_DEBUGGING_MODE.search, code))
         return self.directives.debugging
 
     def _continue(self, start: int, code: str) -> None:
@@ -208,6 +209,15 @@ class Lines:
             if at < fused:
                 fused = tokens.fuse(at)
         return tokens
+
+
+def join_floating_continuations(tokens: Tokens) -> None:
+    """Read a hyphen that ends a line straight after a literal as `&`, if another follows."""
+    words = tokens.words
+    for at in tokens.positions("-"):
+        if 0 < at < len(words) - 1 and not tokens.gaps[at] and tokens.starts_line(at + 1):
+            ends = {words[at - 1][-1], words[at + 1][0]}
+            words[at] = "&" if ends <= {"'", '"'} else "-"
 
 
 def _is_plain(line: str) -> bool:

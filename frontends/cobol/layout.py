@@ -1,10 +1,8 @@
 """Gives each item of a record its type and its offset, as GnuCOBOL does."""
 
 from cognir.frontends.cobol.literals import as_text, suited, text_type
-from cognir.frontends.cobol.parser import Parser
 from cognir.frontends.cobol.pictures import MAX_EDITED, MAX_SIZE, PLAIN_USAGES, elementary_type
 from cognir.frontends.cobol.program import Item, Program
-from cognir.frontends.cobol.references import element_type
 from cognir.frontends.reporter import Reporter
 from cognir.metamodel.nodes import Declare, Expression, Fill, Statement, Text
 from cognir.metamodel.symbols import Origin, Storage, SymbolKind
@@ -31,11 +29,9 @@ class Layout:
     def __init__(self, program: Program, reporter: Reporter, loose: bool) -> None:
         self.program, self.reporter, self.loose = program, reporter, loose
 
-    @classmethod
-    def measure(cls, p: Parser, record: Item) -> None:
-        """Lay out as much of a record as has been read, if this entry needs a length."""
-        if "LENGTH" in p.words[p.at : p.closing(p.at - 1)]:
-            cls(p.program, p.reporter, loose=True)._place(record, 0)
+    def measure(self, item: Item) -> None:
+        """Give an item its type before the rest of its record is read."""
+        self._place(item, 0)
 
     def finish(self, record: Item) -> None:
         """Lay a record out, and declare it with its values."""
@@ -126,7 +122,7 @@ def _declare_values(items: list[Item], declares: list[Statement]) -> None:
 
 def _first_value(item: Item) -> Expression | None:
     """Unlike MOVE, VALUE neither edits nor justifies a text, and it takes ZERO for a text."""
-    value, type_ = item.value, element_type(item)
+    value, type_ = item.value, item.element_type
     if type(value) is not Text:
         if value and isinstance(type_, EditedType) and not type_.blank_when_zero:
             return as_text(value)

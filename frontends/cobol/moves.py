@@ -122,6 +122,8 @@ def _set(p: Parser, first: int, out: list[Statement]) -> None:
     """SET {place | ADDRESS OF item}... {TO | UP BY | DOWN BY} value, and its other forms"""
     if p.word in p.program.special.switches or p.words[p.at + 1 : p.at + 3] in _SWITCHED:
         return _set_switches(p, first, out)
+    if p.accept_phrase("LAST", "EXCEPTION", "TO", "OFF"):
+        return out.append(Operation("CLEAR-EXCEPTION").statement(p.span(first)))
     if p.at_condition_name():
         return _set_conditions(p, first, out)
     if p.accept("ENVIRONMENT"):

@@ -99,8 +99,9 @@ class Procedure:
             self.p.skip_to(RESUMERS)
 
     def _header(self) -> None:
-        """PROCEDURE DIVISION [USING ...] [RETURNING name] ."""
+        """PROCEDURE DIVISION [convention] [USING ...] [RETURNING name] ."""
         p = self.p
+        p.accept_any("EXTERN", *p.program.special.devices)
         self.function.parameters = calls.read_parameters(p)
         if p.accept_any("RETURNING", "GIVING") and not p.accept("OMITTED"):
             result = self._result = p.place()

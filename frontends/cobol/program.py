@@ -15,6 +15,7 @@ from cognir.metamodel.types import (
     INT,
     TEXT,
     UNKNOWN,
+    ArrayType,
     DecimalType,
     FileType,
     FunctionType,
@@ -65,7 +66,7 @@ class Item:
     value: Expression | None = None
     literal: Literal | None = None  # a constant's value
     choices: "Choices | None" = None
-    conditions: "tuple[Item, ...]" = ()
+    conditions: "list[Item] | None" = None
     file: "File | None" = None
     model: "Item | None" = None  # the item that TYPE or SAME AS names
 
@@ -75,6 +76,12 @@ class Item:
         while item.symbol.parent and item.parent:
             item = item.parent
         return item
+
+    @property
+    def element_type(self) -> Type:
+        """The type of one occurrence."""
+        whole = self.symbol.type
+        return whole.element if isinstance(whole, ArrayType) else whole
 
     def lineage(self) -> "Iterator[Item]":
         """The groups that hold this item, innermost first, and then their file."""
@@ -165,6 +172,7 @@ class SpecialNames:
 
     style: Style = field(default_factory=Style)
     collation: bytes = b""
+    rounding: str = "NEAREST-AWAY-FROM-ZERO"
     figuratives: dict[str, Literal] = field(default_factory=dict)
     devices: dict[str, str] = field(default_factory=dict)
     switches: dict[str, Symbol] = field(default_factory=dict)
@@ -188,6 +196,7 @@ class Program:
     files: list[File] = field(default_factory=list)
     declares: list[Statement] = field(default_factory=list)
     counted: list[Item] = field(default_factory=list)
+    paths: dict[str, File] = field(default_factory=dict)  # by ASSIGN words that name no item
     embedded: list[int] = field(default_factory=list)  # EXEC blocks among the data entries
     uses: dict[Symbol | str, Symbol] = field(default_factory=dict)
     global_uses: dict[Symbol | str, Symbol] = field(default_factory=dict)
@@ -252,15 +261,16 @@ class Program:
 
     def missing(self, name: Name) -> Item:
         """The one stand-in for a name that nothing declares."""
-        for item in self.names.get(name.word, ()):
-            if item.symbol.origin is Origin.MISSING:
-                return item
+        items = self.names.get(name.word)
+        if items and items[-1].symbol.origin is Origin.MISSING:
+            return items[-1]
         return self.declare(name.span, name.word, UNKNOWN, Origin.MISSING)
 
     def _own(self, name: Name) -> list[Item]:
         items = self.names.get(name.word, [])
         if not name.qualifiers or (len(items) == 1 and items[0].symbol.name in _REGISTERS):
-            return [i for i in items if i.symbol.origin is not Origin.MISSING] or items
+            has_stand_in = len(items) > 1 and items[-1].symbol.origin is Origin.MISSING
+            return items[:-1] if has_stand_in else items
         if len(items) > 4:
             # Hundreds of records may share a field's name, so not all are tried each time.
             if not (index := self._by_qualifier.setdefault((name.word, len(items)), {})):

@@ -32,7 +32,7 @@ from cognir.metamodel.nodes import (
 from cognir.metamodel.operators import combine
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Origin, Symbol, SymbolKind
-from cognir.metamodel.types import BOOL, EXACT, TEXT, UNKNOWN, ArrayType, DecimalType, Type
+from cognir.metamodel.types import BOOL, EXACT, TEXT, UNKNOWN, DecimalType
 
 _SUFFIXES = frozenset({"(", "OF", "IN", "&"})
 _ENDS_OF_START = UNBRACKETED | {":", ")"}
@@ -108,7 +108,7 @@ class References(Cursor, ABC):
                 self.at = at + 1
                 kind, type_, value = literal
                 return kind(self.spans[at], type_, value)
-        if self.words[at] not in self.program.names:
+        if self.words[at] not in self.program.names or self.words[at + 1] == "&":
             if literal := self.literal():
                 return place_literal(self.span(at), literal)
             if special := self.special_value():
@@ -153,7 +153,7 @@ class References(Cursor, ABC):
         """[ALL] literal [& literal]... | figurative"""
         first = self.at
         repeats = self.accept("ALL")
-        if not (found := self._one_literal(constants=repeats)):
+        if not (found := self._one_literal(constants=repeats or self.peek() == "&")):
             self.at = first
             return None
         while self.accept("&"):
@@ -299,7 +299,7 @@ class References(Cursor, ABC):
                 place = Member(span, holder.type, place, holder)
             if position == len(subscripts):
                 return place
-            place = Index(span, element_type(table), place, subscripts[position])
+            place = Index(span, table.element_type, place, subscripts[position])
         if symbol is not holder:
             place = Member(span, symbol.type, place, symbol)
         for subscript in subscripts[len(item.tables) :]:
@@ -348,9 +348,3 @@ class References(Cursor, ABC):
         ]
         # It has no values only if its entry had a mistake.
         return Named(span, BOOL, item.symbol, join(span, "||", tests) if tests else subject)
-
-
-def element_type(item: Item) -> Type:
-    """The type of one occurrence."""
-    whole = item.symbol.type
-    return whole.element if isinstance(whole, ArrayType) else whole

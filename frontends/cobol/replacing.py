@@ -20,20 +20,20 @@ class Replacement:
         """What replaces the text at this place, if it matches."""
         old = self.old
         if self.end:
-            return self._partial(tokens.words[at], tokens.texts[at])
+            return self._partial(tokens.texts[at])
         stop = at + len(old)
         if tokens.words[at:stop] != old.words:
             return None
         pairs = zip(tokens.texts[at:stop], old.texts, strict=True)
         return None if any(a != b and a[0] in "\"'" for a, b in pairs) else self.new[:]
 
-    def _partial(self, word: str, text: str) -> Tokens | None:
-        old, new = "".join(self.old.words), "".join(self.new.texts)
-        if self.end == "LEADING" and word.startswith(old) and is_word(word):
-            return lex(new + text[len(old) :])
-        if self.end == "TRAILING" and word.endswith(old) and is_word(word):
-            return lex(text[: -len(old)] + new)
-        return None
+    def may_change(self, word: str) -> bool:
+        has = word.startswith if self.end == "LEADING" else word.endswith
+        return has("".join(self.old.words)) and bool(is_word(word))
+
+    def _partial(self, text: str) -> Tokens:
+        size, new = len("".join(self.old.words)), "".join(self.new.texts)
+        return lex(new + text[size:] if self.end == "LEADING" else text[:-size] + new)
 
 
 def read_replacements(cursor: Cursor) -> list[Replacement]:
@@ -73,15 +73,15 @@ def replace(tokens: Tokens, replacements: list[Replacement], limit: int) -> Toke
     """The tokens after replacement. New ones take the span of those that they replace."""
     if not replacements:
         return tokens
-    firsts = {each.old.words[0] for each in replacements if not each.end}
-    heads, tails = (
-        tuple("".join(each.old.words) for each in replacements if each.end == end)
-        for end in ("LEADING", "TRAILING")
-    )
-    firsts |= {w for w in set(tokens.words) if w.startswith(heads) or w.endswith(tails)}
+    # For each word of the text, the replacements that can start there, in the order written.
+    starting: dict[str, list[Replacement]] = {}
+    vocabulary = set(tokens.words)
+    for each in replacements:
+        for word in filter(each.may_change, vocabulary) if each.end else each.old.words[:1]:
+            starting.setdefault(word, []).append(each)
     result, done, gap = Tokens(), 0, ""
-    for at in [at for at, word in enumerate(tokens.words) if word in firsts]:
-        for each in replacements if at >= done else ():
+    for at in [at for at, word in enumerate(tokens.words) if word in starting]:
+        for each in starting[tokens.words[at]] if at >= done else ():
             if (new := each.at(tokens, at)) is not None:
                 gap = _append(result, tokens[done:at], gap)
                 done = at + (1 if each.end else len(each.old))

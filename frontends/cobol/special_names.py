@@ -156,7 +156,7 @@ def _join_decimals(tokens: Tokens, start: int) -> None:
     while depth and (word := words[at]):
         if word in ("PROGRAM-ID", "END"):
             depth += 1 if word != "END" else -(words[at + 1] == "PROGRAM")
-        elif gaps[at][-1:] == "," and word.isdigit():
+        elif gaps[at][-1:] == "," and word.partition("E")[0].isdigit():
             whole = words[at - 1]
             takes_whole = gaps[at] == "," and at > done and (whole.lstrip("+-") or "0").isdigit()
             if takes_whole or gaps[at] != "," or whole == "(":

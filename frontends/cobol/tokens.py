@@ -115,7 +115,10 @@ def lex(text: str, base: int = 0, limit: int = 0) -> Tokens:
     del parts[::3]
     offsets = accumulate(map(len, parts), initial=base)
     next(offsets)
-    texts = parts[1::2]
     spans = list(zip(offsets, offsets, strict=True))
-    words = texts.copy() if text.isascii() and text == text.upper() else list(map(str.upper, texts))
+    # Equal tokens share one string, which saves memory and is hashed only once.
+    texts, shared = parts[1::2], dict[str, str]()
+    texts = list(map(shared.setdefault, texts, texts))
+    uppers = {written: shared.get(upper := written.upper(), upper) for written in shared}
+    words = list(map(uppers.__getitem__, texts))
     return Tokens(words, texts, parts[::2], spans)

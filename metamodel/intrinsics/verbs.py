@@ -63,7 +63,7 @@ VERBS = {
         "file:rw equal greater not_less less not_greater first last",
         f"invalid_key? {_FILE_ERRORS}",
     ),
-    **declare("COMMIT ROLLBACK UNLOCK DELETE-FILE", "value ..."),
+    **declare("COMMIT ROLLBACK UNLOCK DELETE-FILE CLEAR-EXCEPTION", "value ..."),
     # The variable's name, and then its value.
     **declare("SET-ENVIRONMENT", "value ...", "exception?"),
     **declare("INITIATE GENERATE TERMINATE SUPPRESS", "value ..."),

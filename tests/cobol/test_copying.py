@@ -56,6 +56,12 @@ def test_replacing_reaches_nested_members_pictures_and_continued_lines(estate):
     assert (unit.symbols.find("NEW-NAME")[0].type.size, unit.diagnostics) == (12, [])
 
 
+def test_text_is_replaced_once_and_the_inner_phrase_is_tried_first(estate):
+    files = {"a.cpy": "01 X PIC 9. COPY B REPLACING Y BY X.", "b.cpy": "01 Y PIC 9."}
+    unit = estate({"p.cbl": cobol_program("COPY A REPLACING X BY N Y BY Z."), **files})
+    assert names(unit) == "N X"
+
+
 def test_replace_lasts_until_the_next(estate):
     procedure = """REPLACE ==ONE== BY ==1== =="a"== BY ==2==. DISPLAY ONE "a" "A". COPY M.
         REPLACE ALSO ==TWO== BY ==2==. DISPLAY ONE TWO. REPLACE OFF. DISPLAY "a"."""

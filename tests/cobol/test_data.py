@@ -150,6 +150,14 @@ def test_files():
     assert found["KEYS"].type.path == "<stdin>"
 
 
+def test_the_word_after_assign_becomes_a_variable_if_it_is_used():
+    code = """PROGRAM-ID. P. ENVIRONMENT DIVISION. FILE-CONTROL. SELECT F ASSIGN TO Path.
+        PROCEDURE DIVISION. MOVE "a" TO PATH."""
+    unit = lower_cleanly(code, "cobol")
+    assert everything(unit) == "{var PATH = 'Path'; PATH = 'a'}"
+    assert unit.symbols.find("F")[0].type.path_variable.name == "PATH"
+
+
 def test_reports_screens_and_queues_declare_their_names():
     data = """01 N PIC 9.
         COMMUNICATION SECTION. CD MAIL FOR INPUT STATUS KEY IS MAIL-STATUS.
@@ -163,7 +171,11 @@ def test_reports_screens_and_queues_declare_their_names():
     assert "RECEIVE(value MAIL, message, into! N) not_data {DISPLAY(" in everything(unit)
 
 
-ELEMENTARY = ["X", " X(3)", " S9(3)", " S9(3) SIGN LEADING SEPARATE", " 9(5) COMP-3", " S9(4)V99 COMP-3", " 99PP COMP", "\n    9(4) COMP SYNC", " S9(9) COMP SYNC", " 9(12) COMP-5 SYNC", " 9(10) COMP", " 9(5) COMP-X", " X(2) COMP-X", "\n    $$9.99CR", " ZZVZ", " XBX"]  # fmt: skip
+ELEMENTARY = [
+    *("X", "X(3)", "XBX", "$$9.99CR", "ZZVZ", "S9(3)", "S9(3) SIGN LEADING SEPARATE"),
+    *("9(5) COMP-3", "S9(4)V99 COMP-3", "99PP COMP", "9(10) COMP", "9(5) COMP-X", "X(2) COMP-X"),
+    *("9(4) COMP SYNC", "S9(9) COMP SYNC", "9(12) COMP-5 SYNC"),
+]
 
 
 def random_fields(rng, level, depth, entries):
@@ -175,7 +187,7 @@ def random_fields(rng, level, depth, entries):
             entries.append((f"{level} {name}{clauses}.", name, depth + occurs))
             random_fields(rng, level + 1, depth + occurs, entries)
         else:
-            picture = rng.choice(ELEMENTARY).strip()
+            picture = rng.choice(ELEMENTARY)
             entries.append((f"{level} {name} PIC {picture}{clauses}.", name, depth + occurs))
 
 

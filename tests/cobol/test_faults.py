@@ -23,15 +23,27 @@ DATA = "01 A PIC 9. 01 G. 05 N PIC 9 OCCURS 2. 01 H. 05 N PIC 9."
         ("MOVE B TO A", "B is not declared", "A = B"),
         ("MOVE N(1) TO A", "N is ambiguous; qualify it with OF", "A = G.N[1]"),
         ("MOVE N OF G TO A", "N needs 1 subscript", "?<MOVE N OF G TO A>"),
-        ("IF A = EXIT ELSE GOBACK END-IF", "expected a name or a value, found 'EXIT'", "if ?<A => {} else {return}"),
-        ("PERFORM UNTIL A GOBACK END-PERFORM", "expected a comparison, found 'GOBACK'", "while ?<UNTIL A> {return}"),
+        (
+            "IF A = EXIT ELSE GOBACK END-IF",
+            "expected a name or a value, found 'EXIT'",
+            "if ?<A => {} else {return}",
+        ),
+        (
+            "PERFORM UNTIL A GOBACK END-PERFORM",
+            "expected a comparison, found 'GOBACK'",
+            "while ?<UNTIL A> {return}",
+        ),
         ("END-IF", "this END-IF belongs to no statement", "?<END-IF>"),
         ("PERFORM NOWHERE", "there is no paragraph or section NOWHERE", "perform NOWHERE..NOWHERE"),
         ('DISPLAY "open\n', "this literal has no closing quote", '?<DISPLAY "open>'),
         ("EXIT PERFORM", "EXIT PERFORM is outside any inline PERFORM", "?<EXIT PERFORM>"),
-        ("EXEC CICS READ INTO(+) END-EXEC", "expected a name or a value, found ')'", "?<EXEC CICS READ INTO(+) END-EXEC>"),
+        (
+            "EXEC CICS READ INTO(+) END-EXEC",
+            "expected a name or a value, found ')'",
+            "?<EXEC CICS READ INTO(+) END-EXEC>",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_is_reported_once_and_the_rest_is_kept(procedure, message, kept):
     unit = lower(cobol_program(DATA, f"{procedure} MOVE 2 TO A."), "cobol")
     assert messages(unit) == [(7, message)]
