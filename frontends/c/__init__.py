@@ -19,6 +19,6 @@ def lower(reporter: Reporter, options: Options) -> tuple[Module, SymbolTable]:
     parser = Parser(chain.from_iterable(preprocessor), reporter, options, ambience, end)
     items = parser.parse_file()
     cx = Context(reporter, options, ambience.lenient)
-    cx.defined |= parser.defined_tags
+    cx.defined |= dict.fromkeys(parser.defined_tags)
     lower_file(cx, items)
     return cx.module, cx.symbols

@@ -7,7 +7,7 @@ from pycparser import c_ast
 from cognir.frontends.c import conversions as c
 from cognir.frontends.c.constants import integer_or_none
 from cognir.frontends.c.context import EXPRESSIONS, Context, lowers, use
-from cognir.frontends.c.declarators import library_symbol, type_or_type_of
+from cognir.frontends.c.declarators import library_symbol, type_of, type_or_type_of
 from cognir.frontends.c.expressions import is_same_type, member
 from cognir.frontends.c.operations import assignable
 from cognir.frontends.c.syntax import Node
@@ -29,7 +29,6 @@ from cognir.metamodel.types import (
 )
 
 _BUILTIN = "__builtin_"
-_IMPLICIT = FunctionType(0, INT, (), variadic=True)
 _UNKNOWABLE = FunctionType(0, UNKNOWN, (), variadic=True)
 
 
@@ -72,8 +71,11 @@ def _undeclared(cx: Context, span: Span, name: str) -> Symbol:
     if symbol:
         return symbol
     # It is likelier that a missing header declares it than that it returns `int`.
-    is_foreign = (cx.lenient or name.startswith("__")) and name not in cx.defined
-    type = _UNKNOWABLE if is_foreign else _IMPLICIT
+    if cx.lenient and name in cx.defined:
+        result = type_of(cx, cx.defined[name].type.type)
+    else:
+        result = UNKNOWN if cx.lenient or name.startswith("__") else INT
+    type = FunctionType(0, result, (), variadic=True)
     symbol = Symbol(span, name, SymbolKind.FUNCTION, type, Storage.EXTERNAL, Origin.MISSING)
     cx.linked[name] = cx.add(symbol, cx.file)
     return symbol

@@ -9,7 +9,7 @@ from cognir.frontends.c.conversions import INTEGERS, wrap
 from cognir.metamodel import nodes
 from cognir.metamodel.operators import terms
 from cognir.metamodel.symbols import Symbol
-from cognir.metamodel.types import ArrayType, FloatType, PointerType, Type
+from cognir.metamodel.types import ArrayType, BoolType, FloatType, PointerType, Type
 
 _WIDEST = 128
 
@@ -96,6 +96,8 @@ def integer_or_none(node: nodes.Expression) -> int | None:
 def _convert(node: nodes.Expression, value: int | float) -> int | float:
     if isinstance(node.type, FloatType):
         return float(value)
+    if isinstance(node.type, BoolType):
+        return int(value != 0)
     if isinstance(node.type, (*INTEGERS, PointerType)) and math.isfinite(value):
         return wrap(int(value), node.type)
     raise NotConstant(node)

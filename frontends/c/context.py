@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
+from weakref import WeakKeyDictionary
 
 from cognir.frontends.c.constants import NotConstant, evaluate
 from cognir.frontends.c.conversions import decay
@@ -82,8 +83,8 @@ class Context:
         self.names: dict[str, Symbol] = {}
         self.library_names: dict[str, Symbol] = {}
         self.routine: Routine | None = None
-        # The functions, variables and tags that the file defines, which the library's give way to.
-        self.defined: set[str] = set()
+        # The functions and tags that the file defines, which the library's give way to.
+        self.defined: dict[str, Node] = {}
         self.linked: dict[str, Symbol] = {}
         self.definitions: dict[Symbol, Statement] = {}
         self.mentions: dict[Symbol, set[Symbol]] = {}
@@ -91,8 +92,10 @@ class Context:
         self.unprototyped: set[Symbol] = set()
         self.missing: dict[tuple[str, SymbolKind], Symbol] = {}
         self.values: dict[Symbol, int] = {}
-        self.specified: dict[Node, Type] = {}
+        self.specified: WeakKeyDictionary[Node, Type] = WeakKeyDictionary()
         self.members: dict[Type, dict[str, list[Symbol]]] = {}
+        # What the IR's types do not say. Equal types may differ in it, hence the ids.
+        self.truth_bits: dict[int, Symbol] = {}
         self.unions: set[Type] = set()
         self.alignments: dict[int, tuple[Type, int]] = {}
         # Where the counts of variable-length arrays are declared; None in a prototype or a record.

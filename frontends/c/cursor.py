@@ -191,6 +191,8 @@ class Cursor(CParser):  # type: ignore[misc]
         self._expect(opening)
         depth = 1
         while depth:
+            if self._token.type in ("SEMI", "EOF"):
+                self._expected(_WANTED[closing])
             kind = self._advance().type
             depth += (kind == opening) - (kind == closing)
 

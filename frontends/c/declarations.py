@@ -20,14 +20,14 @@ from cognir.frontends.c.initializers import first_value
 from cognir.frontends.c.jumps import resolve_labels
 from cognir.frontends.c.statements import lower_all
 from cognir.frontends.c.syntax import Node
-from cognir.metamodel.nodes import Convert, Declare, Expression, Function
+from cognir.metamodel.nodes import Aggregate, Convert, Declare, Expression, Function
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
 from cognir.metamodel.types import INT, UNKNOWN, VOID, ArrayType, FunctionType, Type, array_of
 
 
 def lower_file(cx: Context, items: list[Node]) -> None:
-    cx.defined |= {item.decl.name for item in items if isinstance(item, c_ast.FuncDef)}
+    cx.defined |= {item.decl.name: item.decl for item in items if isinstance(item, c_ast.FuncDef)}
     body: Body = []
     lower_all(cx, items, body)
     sources = cx.reporter.sources
@@ -41,6 +41,9 @@ def lower_file(cx: Context, items: list[Node]) -> None:
         elif isinstance(type := symbol.type, ArrayType) and type.length is None:
             is_tentative = symbol in cx.definitions and not cx.lenient
             symbol.type = array_of(type.element, 1) if is_tentative else type
+    for symbol, definition in cx.definitions.items():
+        if isinstance(definition, Declare) and isinstance(definition.value, Aggregate):
+            symbol.type = definition.value.type  # only now, as `sizeof` omits a flexible array
     main = cx.linked.get("main")
     if main and isinstance(cx.definitions.get(main), Function):
         cx.module.entry = main

@@ -27,6 +27,7 @@ from cognir.metamodel.types import (
     ArrayType,
     FunctionType,
     IntType,
+    PointerType,
     RecordType,
     Type,
     UnknownType,
@@ -74,9 +75,6 @@ def type_of(cx: Context, declarator: Node) -> Type:
     while not isinstance(node, c_ast.TypeDecl):
         layers.append(node)
         node = node.type
-    if len(layers) > (limit := cx.options.max_nesting) + 1:
-        problem = f"this type is nested more than {limit} deep (--max-nesting)"
-        raise LimitExceeded(declarator.coord, problem)
     type = _specified(cx, node.type)
     for layer in reversed(layers):
         if isinstance(layer, c_ast.PtrDecl):
@@ -87,7 +85,24 @@ def type_of(cx: Context, declarator: Node) -> Type:
             type = _function(cx, type, layer)
         elif layer.attributes:
             type = _resized(cx, type, layer.attributes)
+    if len(layers) > 1:
+        _check_depth(cx, type, declarator.coord or node.type.coord)
     return type
+
+
+def _check_depth(cx: Context, type: Type, span: Span) -> None:
+    level, limit = [type], cx.options.max_nesting
+    for _ in range(limit + 1):
+        inner: list[Type] = []
+        for each in level:
+            if isinstance(each, FunctionType):
+                inner += [each.result, *each.parameters]
+            elif isinstance(each, (ArrayType, PointerType)):
+                inner.append(each.element if isinstance(each, ArrayType) else each.target)
+        if not inner:
+            return
+        level = list({id(each): each for each in inner}.values())
+    raise LimitExceeded(span, f"this type is nested more than {limit} deep (--max-nesting)")
 
 
 def name_span(declaration: Node) -> Span:
@@ -132,14 +147,16 @@ def _with_alignment(cx: Context, type: Type, alignment: int) -> Type:
 
 
 def _specified(cx: Context, node: Node) -> Type:
-    if isinstance(node, c_ast.IdentifierType):
-        return _BASIC.get(tuple(sorted(node.names))) or _named(cx, node)
+    is_named = isinstance(node, c_ast.IdentifierType)
+    if is_named and (basic := _BASIC.get(tuple(sorted(node.names)))):
+        return basic
     # The declarators of one declaration share its specifier, which must be lowered only once.
     if node not in cx.specified:
         if isinstance(node, c_ast.TypeOf):
             cx.specified[node] = type_or_type_of(cx, node.expr)
         else:
-            cx.specified[node] = (_enum if isinstance(node, c_ast.Enum) else _record)(cx, node)
+            lower = _named if is_named else _enum if isinstance(node, c_ast.Enum) else _record
+            cx.specified[node] = lower(cx, node)
     return cx.specified[node]
 
 
@@ -263,8 +280,10 @@ def _record(cx: Context, node: Node) -> Type:
     if record in cx.members:
         cx.reporter.error(node.coord, f"`{name}` is defined inside itself")
         return record
+    truths = [slot.field for slot in slots if slot.field.type is types.BOOL]
     cap = next((each.arguments for each in node.attributes if each.name == "pack"), 0)
     lay_out(record, slots, keyword == "union", _demanded(cx, node.attributes), cap)
+    cx.truth_bits |= {id(field.type): field for field in truths if field.type is not types.BOOL}
     _enter_members(cx, record)
     if keyword == "union":
         cx.unions.add(record)
@@ -345,7 +364,7 @@ def library_symbol(cx: Context, name: str) -> Symbol | None:
     if name in cx.library_names or name not in library.DECLARATIONS:
         return cx.library_names.get(name)
     outside = cx.names, cx.block, cx.defined
-    cx.names, cx.block, cx.defined = cx.library_names, cx.library, set()
+    cx.names, cx.block, cx.defined = cx.library_names, cx.library, {}
     type = type_of(cx, library_syntax(name))
     if name not in cx.library_names:
         if name in library.TYPE_NAMES:

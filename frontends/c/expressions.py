@@ -271,8 +271,10 @@ def is_same_type(left: Type, right: Type) -> bool:
 @lowers(EXPRESSIONS, c_ast.GenericSelection)
 def _generic(cx: Context, node: Node) -> Expression:
     subject = c.decayed(type_or_type_of(cx, node.expr))
-    typed = [(type_of(cx, each.type), each.expr) for each in node.associations if each.type]
-    chosen = [expression for type, expression in typed if is_same_type(type, subject)]
+    typed = [each for each in node.associations if each.type]
+    # We keep no qualifiers, and a choice that has none is the likelier.
+    typed.sort(key=lambda each: bool(each.type.quals or getattr(each.type.type, "quals", None)))
+    chosen = [each.expr for each in typed if is_same_type(type_of(cx, each.type), subject)]
     chosen += [each.expr for each in node.associations if not each.type]
     if chosen:
         return cx.expression(chosen[0])

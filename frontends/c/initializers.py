@@ -1,6 +1,7 @@
 """First values. Braces, their elision and designators all come down to values at offsets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import add
 
 from pycparser import c_ast
 
@@ -28,7 +29,10 @@ from cognir.metamodel.types import (
 
 
 def first_value(cx: Context, type: Type, node: Node) -> Expression:
-    """The value for a variable of this type. An array's has the length that the type may lack."""
+    """The value for a variable of this type.
+
+    An array's has the length that the type may lack, and a record's has room for a flexible array.
+    """
     if not isinstance(node, c_ast.InitList):
         value = cx.expression(node)
         if isinstance(value, Text) and _holds_text(type, value):
@@ -52,6 +56,9 @@ def first_value(cx: Context, type: Type, node: Node) -> Expression:
     values = [value for values in filler.stored.values() for value in values]
     if len(values) == 1 and isinstance(values[0], Text) and values[0].type == type:
         return values[0]
+    if isinstance(type, RecordType):
+        extent = max(map(add, offsets, (value.type.size for value in values)), default=0)
+        type = replace(type, size=extent) if extent > type.size else type
     return Aggregate(node.coord, type, offsets, values)
 
 
@@ -121,6 +128,7 @@ class _Filler:
         self.cx = cx
         self.stored: dict[int, list[Expression]] = {}
         self._chosen: dict[tuple[Type, int], Symbol] = {}
+        self._positions: dict[Symbol, int] = {}
         self._copies = 0
 
     def fill(self, type: Type, offset: int, braces: Node) -> int:
@@ -255,7 +263,9 @@ class _Filler:
                 path.append(_Position(*path[-1].part()))
             record = path[-1].whole
             assert isinstance(record, RecordType)
-            path[-1].index = record.fields.index(field)
+            if field not in self._positions:
+                self._positions |= {each: at for at, each in enumerate(record.fields)}
+            path[-1].index = self._positions[field]
             union = record, path[-1].offset
             if record in self.cx.unions and self._chosen.get(union, record.fields[0]) is not field:
                 self._chosen[union] = field

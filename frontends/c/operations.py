@@ -121,6 +121,8 @@ def assignable(cx: Context, value: Expression, target: Type) -> Expression:
     source = value.type
     if source is target or isinstance(source, UnknownType) or isinstance(target, UnknownType):
         return value
+    if id(target) in cx.truth_bits:
+        return c.converted(assignable(cx, value, BOOL), BOOL)
     are_scalars = isinstance(source, c.SCALARS) and isinstance(target, c.SCALARS)
     if are_scalars and {type(source), type(target)} != {FloatType, PointerType}:
         return value

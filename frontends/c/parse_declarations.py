@@ -169,15 +169,18 @@ class DeclarationParser(ExpressionParser):
         ), True
 
     def _parse_direct_declarator(self, kind: str, allow_paren: bool = True) -> Node:
-        if self._ambience.lenient:
-            self._skip_calling_convention()
-        return super()._parse_direct_declarator(kind, allow_paren)
-
-    def _scan_declarator_name_info(self) -> Any:
+        self._skip_calling_convention()
         self._enter("declarator")
-        found = super()._scan_declarator_name_info()
+        declarator = super()._parse_direct_declarator(kind, allow_paren)
         self._open.pop()
-        return found
+        return declarator
+
+    def _scan_declarator_name_info(self) -> tuple[str | None, bool]:
+        """Stops at the name. pycparser reads on to the closing bracket, which may be missing."""
+        is_bracketed = False
+        while self._token.type in ("TIMES", "LPAREN", "_ATOMIC", *QUALIFIERS):
+            is_bracketed |= self._advance().type == "LPAREN"
+        return self._token.type if self._token.type in NAMES else None, is_bracketed
 
     def _parse_direct_abstract_declarator(self) -> Node:
         self._enter("declarator")
@@ -238,7 +241,13 @@ class DeclarationParser(ExpressionParser):
             coord=declarator.coord or self._previous.span,
             attributes=attributes + self._take_attributes(),
         )
-        return self._fix_decl_name_type(node, spec["type"])
+        if len(spec["type"]) > 1:
+            return self._fix_decl_name_type(node, spec["type"])
+        # pycparser would copy the specifier, and we tell by identity that declarators share one.
+        while not isinstance(declarator, c_ast.TypeDecl):
+            declarator = declarator.type
+        node.name, declarator.type = declarator.declname, spec["type"][0]
+        return node
 
     # declaration : specifiers (declarator ('=' initializer)?), ... ';'
     #             | specifiers declarator declaration* block

@@ -116,6 +116,8 @@ def test_first_values_land_alike(gcc):
         'char @[] = "a\\x41\\101\\n" "\\u00e9"',
         'char @[] = {"abc"}',
         'char @[3] = "abc"',
+        "struct { _Bool a : 1, b : 1; } @ = {2, 0.5}",
+        'int @[] = {_Generic("", const char *: 1, char *: 2), _Generic(1L, long long: 1, long: 2)}',
         'char @[][4] = {"ab", {"c"}, {1, 2}}',
         "double @[] = {1, 2.5f, -3, 1 / 2, 0x1.8p1}",
         "int @[3] = {{1}, {2}}",
@@ -175,10 +177,10 @@ def test_sizes_are_the_same(gcc):
         typedef int loose __attribute__((aligned(1))); struct holder { char c; loose l; };
         typedef int byte __attribute__((mode(QI))); struct plane { char c; _Complex float z; };
     """
-    operands = """a; a[0]; *a[0]; &a; a + 1; (0, a); p - p; 'a'; "ab" "c"; L"ab"; u"ab"; u'a'; 1 < 2;
+    operands = """a; a[0]; *a[0]; &a; a + 1; (0, a); p - p; 'a'; "ab" "c"; L"ab"; u"ab"; u'a';
         !p; (char)1; 1 ? 'a' : 'b'; &f; table; struct tail; struct empty; struct lined; enum big; B;
         enum small; struct holder; byte; struct plane; typeof(a[1]); (int[]){1, 2}; void; sizeof 1;
-        long double; _Atomic(short); 2147483648; 0x80000000; 'ab'"""
+        1 < 2; long double; _Atomic(short); 2147483648; 0x80000000; 'ab'"""
     expressions = [f"sizeof({operand})" for operand in operands.split(";")]
     expressions += ["__builtin_offsetof(struct tail, rest[2])", "&((struct lined *)0)->d", "'ab'"]
     agree_on_integers(gcc, declarations, expressions)

@@ -187,6 +187,17 @@ def test_inner_names_hide_outer_ones_until_their_block_ends():
     assert body[4].expression.symbol is unit.ast.body[0].symbol
 
 
+def test_a_variable_has_room_for_its_flexible_array():
+    code = "struct { int n; short rest[]; } v = {1, {2, 3, 4}}; int size = sizeof v;"
+    variable, size = lower_cleanly(code, "c").ast.body
+    assert (variable.symbol.type.size, size.value.value) == (10, 4)
+
+
+def test_a_declarator_does_not_hide_the_type_of_the_next():
+    (function,) = lower_cleanly("typedef long n; void f() { n n, m; }", "c").ast.body
+    assert [declare.symbol.type for declare in function.body] == [types.LONG, types.LONG]
+
+
 def test_nested_functions_are_hoisted():
     unit = lower_cleanly("int f(int x) { int g(int y) { return x + y; } return g(1); }", "c")
     assert [function.symbol.name for function in unit.ast.body] == ["g", "f"]

@@ -16,7 +16,7 @@ SAMPLES = {
     "self reference": "#define a a b\n#define b a b\na b",
     "rescan takes later text": "#define f(x) x*g\n#define g(x) f(x)\nf(2)(9) f(1) (3)(4)",
     "name without brackets": "#define f(x) [x]\nf + f\n(1) f\n#define g 2\ng",
-    "arguments over lines": "#define f(x, y) y x\nf(1,\n#if 0\n2\n#else\n3\n#endif\n) f((a, b), [c])",
+    "over lines": "#define f(x, y) y x\nf(1,\n#if 0\n2\n#else\n3\n#endif\n) f((a, b), [c])",
     "deferred": (
         "#define NONE()\n#define LATER(m) m NONE()\n#define AGAIN(...) __VA_ARGS__\n"
         "#define A() 1\nLATER(A)() AGAIN(LATER(A)())\n"
