@@ -14,6 +14,7 @@ Conversion = Callable[[Any], Any]
 INTEGERS = (IntType, BitFieldType, BoolType, PointerType)
 MACHINE_NUMBERS = (*INTEGERS, FloatType)
 
+_SOME_ADDRESS = 0x0040_4040
 _INTEGER_CODES = {1: "b", 2: "h", 4: "i", 8: "q"}
 # A long double is held as a double.
 _FLOAT_CODES = {4: "f", 8: "d", 16: "d8x"}
@@ -62,6 +63,9 @@ def conversion(source: Type, target: Type) -> Conversion | None:
     if isinstance(target, BoolType):
         return bool
     mask = high - low
+    if isinstance(source, PointerType) and target.size < source.size:
+        # The low half of an address is an offset, which is 0 too often to pass for a real one.
+        return lambda address: address and ((address + _SOME_ADDRESS - low) & mask) + low
     if isinstance(source, INTEGERS):
         return lambda value: value if low <= value <= high else ((value - low) & mask) + low
     # What does not fit the register that the processor converts in becomes its least value.

@@ -37,14 +37,19 @@ def comparison(
     compiler: "Compiler", symbol: str, left: nodes.Expression, right: nodes.Expression
 ) -> Thunk:
     relation, left, right = RELATIONS[symbol], plain(left), plain(right)
-    if not (isinstance(left.type, NUMBERS) and isinstance(right.type, NUMBERS)):
-        return _text_comparison(compiler, relation, left, right)
     kinds = {type(left.type), type(right.type)}
+    is_calculated = any(_is_calculation(side) for side in (left, right))
+    if not (is_calculated or kinds.issubset(NUMBERS)):
+        return _text_comparison(compiler, relation, left, right)
     if FloatType in kinds and kinds & {DecimalType, ExactType}:
         relation = _tolerant(relation)
-    second = compiler.value(right)
+    second = compiler.number(right)
     constant = second() if type(right) is nodes.Number else None
-    return apply(relation, compiler.value(left), second, constant)
+    return apply(relation, compiler.number(left), second, constant)
+
+
+def _is_calculation(node: nodes.Expression) -> bool:
+    return isinstance(node, nodes.Binary | nodes.Chain | nodes.Unary)
 
 
 def _tolerant(relation: Operation) -> Operation:

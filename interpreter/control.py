@@ -57,14 +57,14 @@ def _nothing() -> None:
     return None
 
 
-def deferring_failure(compile: Callable[[], Thunk]) -> Thunk:
+def deferring_failure(compile: Callable[[], Callable[..., Any]]) -> Callable[..., Any]:
     """What cannot be compiled stops a run only if it is reached."""
     try:
         return compile()
     except Stop as stop:
         kind, message = type(stop), str(stop)
 
-    def fail() -> None:
+    def fail(*_: Any) -> None:
         raise kind(message)
 
     return fail

@@ -60,7 +60,7 @@ def units_decoder(type_: DecimalType) -> Callable[[Bytes], int]:
         if data.isdigit():
             return int(data)
         negative, digits = split_sign(type_, data)
-        units = int(digits.translate(_AS_DIGITS))
+        units = int(digits.translate(_AS_DIGITS) or b"0")
         return -units if negative else units
 
     def packed(data: Bytes) -> int:
@@ -131,8 +131,7 @@ def fits(type_: DecimalType, value: Any) -> bool:
     units = scaled(value, type_.scale)
     if type_.usage is Usage.NATIVE:
         return wrap(units, 8 * type_.size, type_.signed) == units
-    is_lost_sign = units < 0 and not type_.signed and type_.usage in _BYTE_ORDERS
-    return abs(units) < 10**type_.digits and not is_lost_sign
+    return bool(abs(units) < 10**type_.digits)
 
 
 def is_valid(type_: DecimalType, data: Bytes) -> bool:

@@ -21,16 +21,19 @@ def editor(type_: EditedType) -> Callable[[Any], Bytes]:
     # The first of a floating string holds no digit.
     first_floating = symbols.index(floating) if floating else None
     pad = "*" if "*" in symbols else " "
+    sign_leads = symbols[0] in "+-$"
+    sign_trails = symbols[-1] in "+-" and symbols[-1] != floating
     blank_zero = type_.blank_when_zero or "9" not in symbols
     zero = "".join("." if s + pad == ".*" else pad * len(s) for s in symbols if s != "V")
 
-    def lay_out(digits: str, negative: bool) -> str:
+    def lay_out(digits: str, negative: bool, significant: bool) -> str:
         out: list[str] = []
         supply = iter(digits)
-        suppressing = significant = False
+        suppressing = False
         for position, symbol in enumerate(symbols):
             if position == first_floating:
-                text, starts, suppressing = " ", False, True
+                text = _SIGNS[symbol][negative] if significant else " "
+                starts, suppressing = False, True
             elif symbol in ("9", "Z", "*", floating):
                 text, suppressing = next(supply, "0"), True
                 starts = symbol == "9" or text != "0"
@@ -52,8 +55,13 @@ def editor(type_: EditedType) -> Callable[[Any], Bytes]:
     def edit(value: Any) -> Bytes:
         units = scaled(value, type_.scale)
         magnitude = abs(units) % 10**type_.digits
-        if magnitude or not blank_zero:
-            text = lay_out(str(magnitude).zfill(type_.digits), units < 0 < magnitude)
+        # As in GnuCOBOL, a digit that is lost under a sign or currency still counts as significant.
+        lost_before = sign_leads and abs(units) // 10**type_.digits % 10 > 0
+        lost_after = sign_trails and abs(scaled(value, type_.scale + 1)) % 10 > 0
+        is_zero = not (magnitude or lost_before or lost_after)
+        if not (is_zero and blank_zero):
+            digits = str(magnitude).zfill(type_.digits)
+            text = lay_out(digits, value < 0 and not is_zero, lost_before)
         else:
             text = " " * type_.size if type_.blank_when_zero else zero
         data = text.replace("$", type_.currency).encode("utf-8", "surrogateescape")

@@ -13,8 +13,10 @@ from cognir.metamodel import nodes
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
 from cognir.metamodel.traversal import find, walk
-from cognir.metamodel.types import ExactType, PointerType, Type
+from cognir.metamodel.types import FunctionType, PointerType, Type
 from cognir.metamodel.unit import CompilationUnit
+
+_LASTING = (Storage.STATIC, Storage.EXTERNAL)
 
 
 class Writes(Observer):
@@ -87,18 +89,25 @@ class Fragment:
         writes.symbols, writes.addresses, writes.depth = {}, set(), 0
         writes.on_entry, writes.on_leaving = [lambda: self._set_up(given)], [self.collect]
         self.pointed, self.written = {}, {}
-        return self.callee([])
+        returned = self.callee([])
+        if self.is_paragraph or not self.routine.returns_values:
+            return None
+        signature = self.routine.function.symbol.type
+        if isinstance(returned, bytearray) and isinstance(signature, FunctionType):
+            return values.load(returned, 0, signature.result)
+        return int(returned) if isinstance(returned, bool) else returned
 
     def _set_up(self, given: Mapping[str, Any]) -> None:
         variables, machine = self.linker.variables, self.linker.machine
-        for symbol in self.own:
-            if symbol.storage is Storage.BASED and not symbol.overlays:
-                block, address = machine.memory.allocate(symbol.type.size, symbol)
-                strokes = variables.first_strokes(symbol, symbol.type.size)
+        for based in self.own:
+            if based.storage is Storage.BASED and not based.overlays:
+                block, address = machine.memory.allocate(based.type.size, based)
+                strokes = variables.first_strokes(based, based.type.size)
                 painting.paint(unwatched(block), 0, iter(strokes), machine.spend)
-                machine.slots[variables.home(symbol).slot] = address
+                machine.slots[variables.home(based).slot] = address
         for name, value in given.items():
-            symbol = self._variable(name)
+            if not (symbol := self._variable(name)):
+                continue
             if isinstance(symbol.type, PointerType) and value is not None:
                 pointed = values.place_on_heap(machine.memory, symbol.type.target, value)
                 self.pointed[symbol] = pointed
@@ -107,22 +116,22 @@ class Fragment:
             else:
                 self._store(symbol, values.occurrences(symbol), value)
 
-    def _variable(self, name: str) -> Symbol:
+    def _variable(self, name: str) -> Symbol | None:
+        """None if the unit has such a variable, but this code cannot reach it."""
+        named = [
+            s for s in _called(list(self.unit.symbols), name) if s.root.kind is SymbolKind.VARIABLE
+        ]
         usable = [
             symbol
-            for symbol in self.unit.symbols
-            if (
-                symbol.kind is SymbolKind.VARIABLE
-                or (symbol.parent and symbol.kind is SymbolKind.FIELD)
-            )
+            for symbol in named
+            if symbol.kind is not SymbolKind.CONDITION
             and symbol.root in self.linker.variables.homes
-            and not isinstance(symbol.type, ExactType)
-            and (
-                symbol.root in self.own or symbol.root.storage in (Storage.STATIC, Storage.EXTERNAL)
-            )
+            and (symbol.root in self.own or symbol.root.storage in _LASTING)
         ]
-        parameters = self.routine.function.parameters
-        return _only(_called(parameters, name) or usable, name, "variable that this code can use")
+        if named and not usable:
+            return None
+        parameters = [symbol for symbol in usable if symbol in self.routine.function.parameters]
+        return _only(parameters or usable, name, "variable")
 
     def _block(self, symbol: Symbol) -> Block:
         machine = self.linker.machine

@@ -95,7 +95,7 @@ class Place:
 
         def in_any_block() -> tuple[Block, int]:
             offset, block = displacement(), slots[slot]
-            if not block:
+            if type(block) is int:
                 raise Fault("an array is used before its declaration is reached")
             if 0 <= offset <= len(block) - size:
                 return block, offset

@@ -1,12 +1,13 @@
 """Functions, and what a call of one sets up and takes down."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter import binary, codecs
-from cognir.interpreter.control import Flow, Step, drive
+from cognir.interpreter.control import Flow, Step, deferring_failure, drive
 from cognir.interpreter.memory import unwatched
-from cognir.interpreter.outcome import Fault
+from cognir.interpreter.outcome import Fault, Stop
 from cognir.interpreter.variables import Home
 from cognir.metamodel import nodes
 from cognir.metamodel.symbols import Origin, Storage, Symbol
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 Callee = Callable[[list[Any]], Any]
 """Takes the parameters' values, then any further arguments. Gives None if it returns no value."""
 
-CALL_COST = 8192
+CALL_COST = 2048
 """What a call in progress counts for in the memory budget: about what it costs to interpret."""
 
 _RESULT, _PERFORMS, _FURTHER, _FIRST_VARIABLE = range(4)
@@ -46,7 +47,10 @@ class Routine:
             and (type(node) is nodes.Declare or node.symbol.origin is Origin.GENERATED)
         ]
         self.first_slot = machine.new_slots(_FIRST_VARIABLE)
-        homes = [linker.variables.home(symbol) for symbol in (*parameters, *automatic)]
+        homes = []
+        for symbol in dict.fromkeys((*parameters, *automatic)):
+            with suppress(Stop):  # it is raised again by whatever uses the variable
+                homes.append(linker.variables.home(symbol))
         self.in_memory = list({home.slot: home for home in homes if home.in_memory}.values())
         self.end_slot = len(machine.slots)
         self.labels: dict[Symbol, Step | None] = {}
@@ -64,6 +68,9 @@ class Routine:
 
     def callee(self, start: Symbol, parameters: list[Symbol], *, performed: bool = False) -> Callee:
         """A way in at the function, at an entry, or at a paragraph that is `performed`."""
+        return deferring_failure(lambda: self._callee(start, parameters, performed))
+
+    def _callee(self, start: Symbol, parameters: list[Symbol], performed: bool) -> Callee:
         machine, observer, function = self.linker.machine, self.linker.observer, self.function
         slots, memory, labels = machine.slots, machine.memory, self.labels
         low, high, count = self.first_slot, self.end_slot, len(parameters)

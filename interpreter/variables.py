@@ -57,9 +57,14 @@ class Variables:
                 self._note_address(node.text)
         for symbol in symbols:
             if symbol.overlays and not symbol.parent:
-                owner = _first_of_overlays(symbol)
-                self._addressed.add(owner)
-                self._sizes[owner] = max(self._sizes.get(owner, 0), symbol.type.size)
+                self._note_sharing(symbol, symbol.type.size)
+            elif isinstance(symbol.type, types.FileType) and symbol.type.record:
+                self._note_sharing(symbol.type.record, symbol.type.size)
+
+    def _note_sharing(self, symbol: Symbol, size: int) -> None:
+        owner = _first_of_overlays(symbol)
+        self._addressed.add(owner)
+        self._sizes[owner] = max(self._sizes.get(owner, 0), size)
 
     def _note_declaration(self, node: nodes.Declare) -> None:
         if node.symbol.storage is Storage.EXTERNAL:

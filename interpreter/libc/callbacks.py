@@ -15,45 +15,49 @@ if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
     from cognir.interpreter.linker import Linker
 
-# A sort calls back through Python's own C code, whose stack is small.
-_DEEPEST_SORT = 50
+Comparison = Callable[[int, int], int]
+
+# These call back through Python's own C code, whose stack is small.
+_DEEPEST_CALLBACK = 50
 _ELEMENT_COST = 128
 
 
-def _sorts_in_progress(_: Machine) -> list[int]:
-    return []
+def _qsort(machine: Machine, compare: Comparison, table: int, count: int, size: int) -> None:
+    if count > 1:
+        memory = machine.memory
+        memory.locate(table, count * size)
+        memory.require(count * _ELEMENT_COST)
+        # The sort asks if a later element goes first, which glibc decides by `earlier > later`.
+        key: Callable[[int], Any] = cmp_to_key(lambda later, earlier: -compare(earlier, later))
+        order = sorted(range(table, table + count * size, size or 1), key=key)
+        memory.write(table, b"".join([memory.read(element, size) for element in order]))
 
 
-def _qsort(linker: "Linker", machine: Machine, table: int, count: int, size: int, by: int) -> None:
-    if count < 2:
-        return
-    memory, compare, sorts = (
-        machine.memory,
-        linker.at(by).call_with_any,
-        machine.part(_sorts_in_progress),
-    )
-    memory.locate(table, count * size)
-    memory.require(count * _ELEMENT_COST)
-    if len(sorts) == _DEEPEST_SORT:
-        raise Limit(f"qsort is nested more than {_DEEPEST_SORT} deep")
-    sorts.append(table)
-    # The sort asks if a later element goes first, which glibc decides by `earlier > later`.
-    key = cmp_to_key(lambda later, earlier: -wrap(compare([earlier, later]) or 0, 32, True))
-    order = sorted(range(table, table + count * size, size or 1), key=key)
-    sorts.pop()
-    memory.write(table, b"".join([memory.read(element, size) for element in order]))
-
-
-def _bsearch(
-    linker: "Linker", _: Machine, key: int, table: int, count: int, size: int, by: int
-) -> int:
-    low, high, compare = 0, count, linker.at(by).call_with_any
+def _bsearch(_: Machine, compare: Comparison, key: int, table: int, high: int, size: int) -> int:
+    low = 0
     while low < high:
         middle = (low + high) // 2
-        if not (order := wrap(compare([key, table + middle * size]) or 0, 32, True)):
+        if not (order := compare(key, table + middle * size)):
             return table + middle * size
         low, high = (low, middle) if order < 0 else (middle + 1, high)
     return 0
+
+
+def _in_progress(_: Machine) -> list[object]:
+    return []
+
+
+def _with_comparison(
+    function: Callable[..., Any], linker: "Linker", machine: Machine, *arguments: Any
+) -> Any:
+    """Runs a function whose last argument is the program's comparison."""
+    call, in_progress = linker.at(arguments[-1]).call_with_any, machine.part(_in_progress)
+    if len(in_progress) == _DEEPEST_CALLBACK:
+        raise Limit(f"calls back from the library are nested more than {_DEEPEST_CALLBACK} deep")
+    in_progress.append(function)
+    result = function(machine, lambda a, b: wrap(call([a, b]) or 0, 32, True), *arguments[:-1])
+    in_progress.pop()
+    return result
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {"qsort": _qsort, "bsearch": _bsearch}
@@ -61,7 +65,7 @@ NAMES = tuple(_FUNCTIONS)
 
 
 def bound(linker: "Linker", name: str) -> Callable[..., Any] | None:
-    return partial(_FUNCTIONS[name], linker) if name in _FUNCTIONS else None
+    return partial(_with_comparison, _FUNCTIONS[name], linker) if name in _FUNCTIONS else None
 
 
 def _list_of(node: Intrinsic) -> Expression:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
 
 _NATIVE_DIGITS = {1: 3, 2: 5, 4: 10, 8: 20}
+_RESULT_DIGITS = {"DATE-OF-INTEGER": 8, "DAY-OF-INTEGER": 7}
 _NO_EXCEPTION = ("not_exception",)
 
 
@@ -39,6 +40,8 @@ def typed_number(
     value, type_ = compiler.exact(node), node.type
     if isinstance(type_, DecimalType):
         return lambda: (value(), type_)
+    if type(node) is Intrinsic and (digits := _RESULT_DIGITS.get(node.name)):
+        return lambda: (value(), DecimalType(digits, digits))
     if type(node) is Intrinsic and node.name in ("MAX", "MIN", "ABS"):
         arguments = [typed_number(compiler, argument) for argument in every(node, "value")]
 

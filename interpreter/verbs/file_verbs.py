@@ -20,14 +20,16 @@ _MODES = ("input", "output", "i_o", "extend")
 _RELATIONS = ("equal", "greater", "not_less", "less", "not_greater", "first", "last")
 
 
-def _reporting(file: File, node: Intrinsic, condition: str, operation: Callable[[], str]) -> Thunk:
+def _reporting(
+    file: File, node: Intrinsic, condition: str, operation: Callable[[], str], mode: str = ""
+) -> Thunk:
     handled = {handler.event for handler in node.handlers}
-    return lambda: file.report(operation(), condition, handled)
+    return lambda: file.report(operation(), condition, handled, mode)
 
 
 def _open(compiler: "Compiler", node: Intrinsic) -> Thunk:
     file, mode = File(compiler, required(node, "file")), next(m for m in _MODES if has(node, m))
-    return _reporting(file, node, "", lambda: file.open(mode))
+    return _reporting(file, node, "", lambda: file.open(mode), mode)
 
 
 def _close(compiler: "Compiler", node: Intrinsic) -> Thunk:

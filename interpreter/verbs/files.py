@@ -173,7 +173,7 @@ class File:
             self.set_number(key)
         return str(records.write(key, record))
 
-    def report(self, status: str, condition: str, handled: set[str]) -> list[str]:
+    def report(self, status: str, condition: str, handled: set[str], mode: str = "") -> list[str]:
         """Sets the status, and gives the event for it. `condition` is the one that may arise."""
         if self.set_status:
             size = self.type.status.type.size if self.type.status else 0
@@ -181,7 +181,7 @@ class File:
         if status[0] == "0":
             return [f"not_{condition}"]
         own = [condition] if status[0] == {"at_end": "1", "invalid_key": "2"}.get(condition) else []
-        for event in (*own, "error", f"error_{self.connection.mode}"):
+        for event in (*own, "error", f"error_{mode or self.connection.mode}"):
             if event in handled:
                 return [event]
         if not self.set_status:

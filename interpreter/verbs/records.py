@@ -109,7 +109,10 @@ class KeyedFile:
 
     def contents(self) -> bytes:
         if not self.is_relative:
-            return b"".join(frame(self.file, self.records[e[2]][0]) for e in self.indexes[0])
+            stored = [self.records[entry[2]] for entry in self.indexes[0]]
+            if self.file.duplicate_keys:  # equal keys are read back in their order of arrival
+                stored.sort(key=lambda kept: max(entry[1] for entry in kept[1]))
+            return b"".join(frame(self.file, record) for record, _ in stored)
         stride = _SLOT_HEADER + self.file.size
         data = bytearray(stride * self.highest(0))
         for number, (record, _) in self.records.items():

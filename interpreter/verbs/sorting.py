@@ -12,6 +12,7 @@ from cognir.interpreter.outcome import Fault, Unsupported
 from cognir.interpreter.verbs.file_verbs import mover_into
 from cognir.interpreter.verbs.files import File
 from cognir.interpreter.verbs.operands import Verb, every, optional, required
+from cognir.interpreter.verbs.records import is_variable
 from cognir.metamodel.nodes import Intrinsic, Text
 from cognir.metamodel.symbols import Symbol
 from cognir.metamodel.types import ArrayType, Type
@@ -34,6 +35,8 @@ class _SortFiles(dict[Symbol | str, deque[bytes]]):
         return self[file.key]
 
     def release(self, file: File, record: bytes) -> None:
+        if not is_variable(file.type):
+            record = bytes(codecs.fit(record, file.type.size))
         self.machine.memory.take(len(record) + _RECORD_COST)
         self.records(file).append(record)
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
 from decimal import Decimal
@@ -28,7 +29,9 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
     return dict(pair.split("=", 1) for pair in given)
 
 
-def _pairs_option(flag: str, name: str, metavar: str, meaning: str) -> Any:
+def _pairs_option(
+    flag: str, name: str, metavar: str, meaning: str
+) -> Callable[[options.Command], options.Command]:
     return click.option(flag, name, multiple=True, metavar=metavar, callback=_pairs, help=meaning)
 
 
