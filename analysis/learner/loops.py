@@ -15,6 +15,7 @@ from cognir.analysis.learner.sums import flatten, plus
 from cognir.metamodel import nodes
 from cognir.metamodel.nodes import Binary, Expression, Loop, Statement
 from cognir.metamodel.operators import terms
+from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Origin, Scope, Symbol
 from cognir.metamodel.traversal import children, rewrite, walk
 
@@ -23,21 +24,44 @@ def unify_loops(module: nodes.Module, scope: Scope) -> nodes.Module:
     """Puts the counter first in the test, counts up from 0 where that is the same loop, and moves
     the step into the body, so that `for` and `while` meet.
     """
-    return rewrite(module, {}, _block)
+    restarts: set[Span] = set()
 
+    def restart_inside(loop: Loop) -> Loop:
+        """AFTER sets an inner counter ahead of the outer loop, and again in that loop's step."""
+        restart = assignment_in(loop.step[-1]) if len(loop.step) > 1 else None
+        if not (restart and len(loop.body) == 1 and type(loop.body[0]) is Loop):
+            return loop
+        if not _steps(loop.body[0], restart.left):
+            return loop
+        restarts.add(restart.right.span)
+        return replace(loop, body=_counted(loop.step[-1:], loop.body[0]), step=loop.step[:-1])
 
-def _block(body: list[Statement]) -> list[Statement]:
-    if Loop not in map(type, body):
-        return body
-    result: list[Statement] = []
-    for statement in body:
-        if type(statement) is Loop:
-            if not _continues(statement) and statement.test_first:
+    def block(body: list[Statement]) -> list[Statement]:
+        if Loop not in map(type, body):
+            return body
+        result: list[Statement] = []
+        for statement in body:
+            if type(statement) is not Loop:
+                result.append(statement)
+                continue
+            while result and (start := assignment_in(result[-1])) and start.right.span in restarts:
+                result.pop()
+            if statement.test_first and not _continues(statement):
                 statement = replace(statement, body=statement.body + statement.step, step=[])
             result[-1:] = _counted(result[-1:], statement)
-        else:
-            result.append(statement)
-    return result
+        return result
+
+    return rewrite(module, {Loop: restart_inside}, block)
+
+
+def _last_step(loop: Loop) -> Binary | None:
+    last = loop.step or loop.body
+    return assignment_in(last[-1]) if last else None
+
+
+def _steps(loop: Loop, counter: Expression) -> bool:
+    step, symbol = _last_step(loop), variable_of(counter)
+    return bool(step and symbol and variable_of(step.left) is symbol)
 
 
 def _continues(loop: Loop) -> bool:
@@ -55,9 +79,7 @@ def _continues(loop: Loop) -> bool:
 
 def _counted(before: list[Statement], loop: Loop) -> list[Statement]:
     """The loop and the statement before it, in their one shape."""
-    last = loop.step or loop.body
-    step = assignment_in(last[-1]) if last else None
-    test = loop.test
+    step, test = _last_step(loop), loop.test
     if not step or type(test) is not Binary or not (counter := variable_of(step.left)):
         return [*before, loop]
     if variable_of(test.right) is counter and test.operator in MIRRORED:

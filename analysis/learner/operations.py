@@ -86,12 +86,6 @@ def _chain(node: Binary | Chain) -> Expression:
     if operators[0] in _DUAL:
         logic = join(node, [(operators[0], _as_test(operand)) for operand in operands])
         return flatten(logic) if isinstance(logic, Binary | Chain) else logic
-    if (
-        type(node) is Binary
-        and type(node.left) is nodes.Ident
-        and type(node.right) not in (Binary, Chain)
-    ):
-        return node
     return flatten(node)
 
 

@@ -64,7 +64,9 @@ def _as_function(piece: _Piece, homes: dict[Symbol, _Piece]) -> Function:
     reached = set()
 
     def perform(node: nodes.Perform) -> Statement:
-        return _call(node.span, homes[node.first].symbol) if node.first in homes else node
+        if node.first not in homes:  # an unresolved name
+            return replace(node, last=node.first)
+        return _call(node.span, homes[node.first].symbol)
 
     def goto(node: nodes.Goto) -> Statement | list[Statement]:
         home = homes.get(node.symbol, piece)

@@ -50,7 +50,9 @@ def _add_integers(node: Expression, flat: list[Term]) -> list[Term]:
             total += operand.value if sign == "+" else -operand.value
         else:
             rest.append((sign, operand))
-    if len(flat) - len(rest) < 2:
+    integers = len(flat) - len(rest)
+    last = flat[-1][1]
+    if integers < 2 and not (type(last) is Number and type(last.value) is int and last.value < 0):
         return flat
     if not rest or rest[0][0] == "-":
         return [("+", number(node.span, total)), *rest]
