@@ -10,14 +10,15 @@ from cognir.clones.structure import FAMILY_WEIGHTS, Features
 
 Scores = NDArray[np.float32]
 
+_WEIGHTS = tuple(FAMILY_WEIGHTS.values())
 _SCORES_AT_ONCE = 8_000_000
 
 
 class Pool:
     """The programs to search. A score is a weighted mean of each family's TF-IDF cosine."""
 
-    def __init__(self, members: Sequence[Features]) -> None:
-        self.size = len(members)
+    def __init__(self, members: Sequence[Features], weights: Sequence[float] = _WEIGHTS) -> None:
+        self.size, self.shares = len(members), np.array(weights) / sum(weights)
         self.vocabulary, frequency = np.unique(_joined(members)[0], return_counts=True)
         self.rarity = self._rarity(frequency)
         self.by_feature = self._vectors(members).T.tocsr()
@@ -38,10 +39,9 @@ class Pool:
         known = self.vocabulary[columns] == keys
         weights = (1 + np.log(counts)) * np.where(known, self.rarity[columns], self.rarity.max())
         families = (keys >> 32).astype(np.int64)
-        parts = rows * len(FAMILY_WEIGHTS) + families
+        parts = rows * len(self.shares) + families
         norms = np.sqrt(np.bincount(parts, weights**2))
-        shares = np.array(list(FAMILY_WEIGHTS.values()))
-        weights *= np.sqrt(shares / shares.sum())[families] / norms[parts]
+        weights *= np.sqrt(self.shares)[families] / norms[parts]
         entries = weights[known].astype(np.float32), (rows[known], columns[known])
         return sparse.csr_matrix(entries, shape=(len(bags), len(self.vocabulary)))
 

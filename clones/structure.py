@@ -10,6 +10,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from cognir.analysis.learner import learner_form
+from cognir.analysis.learner.shapes import assignment_in, is_number, variable_of
 from cognir.backends.notation import spell_number
 from cognir.backends.token_map import default_token_map
 from cognir.metamodel import nodes
@@ -20,14 +21,14 @@ from cognir.metamodel.traversal import children
 from cognir.metamodel.types import ArrayType, PointerType, TextType
 from cognir.metamodel.unit import CompilationUnit
 
+# Chosen on C programs alone, by benchmarks/fit_structure.py.
 FAMILY_WEIGHTS = {
-    "text": 1.0,
-    "number": 1.0,
-    "operator": 1.0,
-    "operation": 1.0,
-    "formula": 1.0,
+    "text": 1.5,
+    "number": 0.5,
+    "operation": 2.0,
+    "formula": 1.5,
     "control": 1.0,
-    "input": 1.0,
+    "input": 1.5,
     "output": 1.0,
 }
 
@@ -72,6 +73,20 @@ def _atom(kind: str, formula: str = "") -> _Value:
     return _Value(kind, kind, formula or kind)
 
 
+def _derived(kind: str, source: _Value) -> _Value:
+    return _Value(kind, f"{kind} {source.operation}", f"{kind} {source.formula}")
+
+
+def _updated_by(assignment: nodes.Binary) -> Symbol | None:
+    """The variable, if the assignment calculates its new value starting from its old one."""
+    variable, source = variable_of(assignment.left), assignment.right
+    is_update = (
+        isinstance(source, nodes.Binary | nodes.Chain)
+        and variable_of(terms(source)[1][0]) is variable
+    )
+    return variable if is_update else None
+
+
 _UNKNOWN = _atom("var")
 
 
@@ -94,8 +109,8 @@ class _Reader:
         self.block([item for item in self.module.body if type(item) is not nodes.Function])
         if self.module.entry:
             self.enter(self.module.entry, [])
-        # Where a run starts and does little, the rest is what others call.
-        if not self.module.entry or not self.inputs:
+        # A program that reads no input is taken for a library, all of whose functions count.
+        if not self.inputs:
             for symbol in list(self.unread):
                 self.enter(symbol, [])
         self.note("input", " ".join(self.inputs))
@@ -146,25 +161,19 @@ class _Reader:
 
     def loop(self, node: nodes.Loop) -> None:
         body = node.body + node.step
-        match body[-1:]:
-            case [
-                nodes.ExprStmt(
-                    expression=nodes.Binary(
-                        operator="=",
-                        left=nodes.Ident(symbol=counter),
-                        right=nodes.Binary(
-                            operator="+" | "-",
-                            left=nodes.Ident(symbol=stepped),
-                            right=nodes.Number(value=1),
-                        ),
-                    )
-                )
-            ] if counter is stepped:
-                self.values[counter] = _atom("i", f"i{self.loops}")
-                body = body[:-1]
-                self.act("count")
-            case _:
-                self.act("loop")
+        step = assignment_in(body[-1]) if body else None
+        counter = step and _updated_by(step)
+        if (
+            step
+            and counter
+            and isinstance(step.right, nodes.Binary)
+            and is_number(step.right.right, 1)
+        ):
+            self.values[counter] = _atom("i", f"i{self.loops}")
+            body.pop()
+            self.act("count")
+        else:
+            self.act("loop")
         if node.test:
             self.value(node.test)
         self.loops += 1
@@ -186,7 +195,7 @@ class _Reader:
                     self.note("text", text)
                 return _atom("text", f'"{text}"')
             case nodes.Binary(operator="="):
-                return self.assign(node.left, node.right)
+                return self.assign(node)
             case nodes.Binary() | nodes.Chain():
                 operators, operands = terms(node)
                 result = self.value(operands[0])
@@ -198,7 +207,6 @@ class _Reader:
             case nodes.Index():
                 array, index = self.value(node.array), self.value(node.index)
                 self.note("operation", f"at({index.operation})")
-                self.note("operator", "at")
                 place = index.formula if type(node.index) is nodes.Number else ""
                 return _atom("at", f"{array.formula}[{place}]"[-40:])
             case nodes.Call(callee=nodes.Ident(symbol=callee)):
@@ -227,7 +235,6 @@ class _Reader:
             kinds, formulas = sorted(kinds), sorted(formulas)
         operation = f"{kind}({','.join(kinds)})"
         formula = str(_hash(f"{kind}({','.join(formulas)})"))
-        self.note("operator", kind)
         self.note("operation", operation)
         self.note("formula", formula)
         for operand in operands:
@@ -235,43 +242,32 @@ class _Reader:
             self.note("formula", f"{kind} of {operand.operation}")
         return _Value(kind, operation, formula)
 
-    def assign(self, target: nodes.Expression, source: nodes.Expression) -> _Value:
-        if (
-            type(target) is nodes.Ident
-            and self.loops
-            and isinstance(source, nodes.Binary | nodes.Chain)
-        ):
-            first = terms(source)[1][0]
-            if type(first) is nodes.Ident and first.symbol is target.symbol:
-                self.values[target.symbol] = _atom("self")
-                update = self.value(source)
-                self.act(update.operation)
-                self.values[target.symbol] = _Value(
-                    "total", f"total {update.operation}", f"total {update.formula}"
-                )
-                return update
-        value = self.value(source)
-        if type(target) is nodes.Ident:
-            if self.context[-1].endswith("?"):
-                self.act(f"choose {self.guard.kind}")
-                value = _Value(
-                    "choice", f"choice {self.guard.operation}", f"choice {self.guard.formula}"
-                )
-            self.values[target.symbol] = value
-        else:
-            self.value(target)
+    def assign(self, node: nodes.Binary) -> _Value:
+        if self.loops and (total := _updated_by(node)):
+            self.values[total] = _atom("self")
+            update = self.value(node.right)
+            self.act(update.operation)
+            self.values[total] = _derived("total", update)
+            return update
+        value = self.value(node.right)
+        if not (variable := variable_of(node.left)):
+            self.value(node.left)
             self.act(f"store {value.kind}")
+        elif self.context[-1].endswith("?"):
+            self.act(f"choose {self.guard.kind}")
+            self.values[variable] = _derived("choice", self.guard)
+        else:
+            self.values[variable] = value
         return value
 
     def intrinsic(self, node: nodes.Intrinsic) -> _Value:
         name = default_token_map().get(node.name, node.name)
-        given = [operand for operand in node.operands if operand.value]
+        given = [operand.value for operand in node.operands if operand.value]
         if name == "ACCEPT":
-            for operand in given:
-                if operand.value:
-                    self.read_into(operand.value)
+            for place in given or [node]:
+                self.read_into(place)
             return _atom("in")
-        values = [self.value(operand.value) for operand in given if operand.value]
+        values = [self.value(operand) for operand in given]
         if name == "DISPLAY":
             self.act("write")
             self.note("output", f"{bool(self.loops)} {len(values)}")
