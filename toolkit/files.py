@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
 
+from cognir.corpus.languages import INCLUDED_ENDINGS, program_language_of
+from cognir.frontends.options import Options
 from cognir.metamodel.diagnostics import CognirError
 from cognir.settings import AnyPath
 
@@ -24,13 +26,21 @@ def whole_file(path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> Iterator[Buf
             yield file
 
 
+def _holds(given: Path, file: Path) -> bool:
+    """Whether an input is this file, or a folder in which the file is source."""
+    if given.is_dir():
+        is_source = file.suffix.lower() in INCLUDED_ENDINGS or program_language_of(file, Options())
+        return bool(is_source) and file.resolve().is_relative_to(given.resolve())
+    return given.exists() and given.samefile(file)
+
+
 @contextmanager
 def _replacing(path: Path, inputs: Iterable[AnyPath]) -> Iterator[BufferedIOBase]:
     if path.exists() and not path.is_file():
         with path.open("wb") as device:
             yield device
         return
-    if path.exists() and any(Path(i).is_file() and path.samefile(i) for i in inputs):
+    if path.exists() and any(_holds(Path(given), path) for given in inputs):
         raise CognirError(f"{path}: this is an input, and is not to be overwritten")
     target = path.resolve()
     partial = target.with_name(f".{target.name[:100]}.{os.getpid()}.partial")
