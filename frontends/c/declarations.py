@@ -93,7 +93,7 @@ def _bind_library(cx: Context, name: str, type: Type) -> bool:
             type.variadic and not type.parameters
         )
     else:
-        agrees = type == own.type
+        agrees = isinstance(type, own.type.__class__) and type.size == own.type.size
     if agrees:
         cx.bind(name, own)
     return agrees

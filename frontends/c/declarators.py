@@ -56,12 +56,15 @@ _SPELLINGS: list[tuple[str, Type]] = [
             ("long", types.LONG, c.ULONG),
             ("long long", c.LLONG, c.ULLONG),
         ]
-        for sign in ("", "signed", "__signed", "__signed__", "unsigned")
+        for sign in ("", "signed", "unsigned")
         for word in ("", "int")
     ),
 ]
 _BASIC = {tuple(sorted(spelling.split())): type for spelling, type in _SPELLINGS}
-_COMPLEX_WORDS = {"_Complex", "__complex", "__complex__"}
+_STANDARD_WORDS = {
+    **dict.fromkeys(["__signed", "__signed__"], "signed"),
+    **dict.fromkeys(["__complex", "__complex__"], "_Complex"),
+}
 _SIZE_OF_MODE = {"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, "word": 8, "pointer": 8, "TI": 16}
 _ENUM_TYPES = [c.UCHAR, c.SCHAR, c.USHORT, c.SHORT, c.UINT, INT, c.ULONG, types.LONG]
 _BIGGEST_ALIGNMENT = 16
@@ -168,10 +171,12 @@ def type_or_type_of(cx: Context, node: Node) -> Type:
 
 
 def _named(cx: Context, node: Node) -> Type:
-    name, *others = node.names
-    if _COMPLEX_WORDS.intersection(node.names):
-        words = tuple(sorted(word for word in node.names if word not in _COMPLEX_WORDS))
-        part = _BASIC.get(words or ("double",), types.DOUBLE)
+    name, *others = words = sorted(_STANDARD_WORDS.get(word, word) for word in node.names)
+    if basic := _BASIC.get(tuple(words)):
+        return basic
+    if "_Complex" in words:
+        words.remove("_Complex")
+        part = _BASIC.get(tuple(words or ["double"]), types.DOUBLE)
         return _with_alignment(cx, UnknownType(2 * part.size), part.size or 1)
     if others:
         cx.doubt(node.coord, f"`{' '.join(node.names)}` is not a type")

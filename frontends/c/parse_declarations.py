@@ -231,15 +231,15 @@ class DeclarationParser(ExpressionParser):
         self._skip_trailing_macros()
         node = c_ast.Decl(
             name=None,
-            quals=spec["qual"],
-            align=spec["alignment"],
-            storage=spec["storage"],
-            funcspec=spec["function"],
+            quals=tuple(spec["qual"]),
+            align=tuple(spec["alignment"]),
+            storage=tuple(spec["storage"]),
+            funcspec=(),
             type=declarator,
             init=None,
             bitsize=None,
             coord=declarator.coord or self._previous.span,
-            attributes=attributes + self._take_attributes(),
+            attributes=(*attributes, *self._take_attributes()),
         )
         if len(spec["type"]) > 1:
             return self._fix_decl_name_type(node, spec["type"])
