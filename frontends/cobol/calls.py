@@ -13,6 +13,7 @@ from cognir.frontends.cobol.building import (
 from cognir.frontends.cobol.cursor import Mistake
 from cognir.frontends.cobol.environment import literal_text
 from cognir.frontends.cobol.literals import number
+from cognir.frontends.cobol.moves import undeclared_values
 from cognir.frontends.cobol.parser import Parser, Verb
 from cognir.frontends.cobol.terminal import EXCEPTION
 from cognir.metamodel.nodes import (
@@ -155,7 +156,7 @@ def _allocate(p: Parser, first: int, out: list[Statement]) -> None:
         initialize.add("target", again(subject))
         for flag in ("with_filler", "to_value", "to_default"):
             initialize.flag(flag, span)
-        out.append(initialize.statement(span))
+        out += [initialize.statement(span), *undeclared_values(p, span, subject)]
 
 
 def _free(p: Parser, first: int, out: list[Statement]) -> None:

@@ -23,10 +23,8 @@ SECTIONS = {
     "SCREEN": Storage.STATIC,
 }
 
-# The clauses of a file description. Those with no reader say nothing that a run depends on.
-_FILE_CLAUSES = word_set("""
-    BLOCK CODE-SET DATA EXTERNAL GLOBAL IS LABEL LINAGE RECORD RECORDING REPORT REPORTS VALUE
-""") | {"."}
+_WITHOUT_EFFECT = word_set("BLOCK CODE-SET DATA LABEL RECORDING REPORT REPORTS VALUE")
+_FILE_CLAUSES = _WITHOUT_EFFECT | {"EXTERNAL", "GLOBAL", "LINAGE", "RECORD", "."}
 _PAGE_PARTS = {"LINAGE": 0, "FOOTING": 1, "TOP": 2, "BOTTOM": 3}
 
 # The item that each clause of a communication description names, by the clause's last keyword.
@@ -99,10 +97,10 @@ def _file(p: Parser, first: int) -> File:
 
 def _file_clauses(p: Parser, file: File) -> None:
     while not p.accept("."):
-        if p.word not in _FILE_CLAUSES:
-            if p.word in ("01", "1"):
-                p.reporter.warning(p.spans[p.at - 1], "this entry should end with a period")
-                return
+        if _at_record(p):
+            p.reporter.warning(p.spans[p.at - 1], "this entry should end with a period")
+            return
+        if p.word not in _FILE_CLAUSES and p.word != "IS":
             raise p.expected("a clause of a file description")
         clause = p.name()
         if clause == "GLOBAL":
@@ -113,15 +111,15 @@ def _file_clauses(p: Parser, file: File) -> None:
             _record_size(p, file)
         elif clause == "LINAGE":
             _linage(p, file)
-        elif clause != "IS":
-            p.skip("RECORD", "RECORDS", "IS", "ARE")
-            p.at += clause == "BLOCK" and p.word == "CONTAINS"
-            while p.word and (p.word not in _FILE_CLAUSES or p.word == "IS"):
-                if p.word in ("01", "1") and p.tokens.starts_line(p.at) and clause != "BLOCK":
-                    break
-                p.at += 1
-            if clause == "BLOCK" and p.word == "RECORD" and p.words[p.at - 1].isdigit():
-                p.at += p.peek() in _FILE_CLAUSES - {"IS"}
+        elif clause in ("LABEL", "DATA"):
+            p.expect("RECORD", "RECORDS")
+        while clause in _WITHOUT_EFFECT and p.word not in _FILE_CLAUSES and not _at_record(p):
+            p.at += 1
+
+
+def _at_record(p: Parser) -> bool:
+    is_level = p.word in ("01", "1") and p.peek() not in ("RECORDS", "TO")
+    return not p.word or (is_level and p.tokens.starts_line(p.at))
 
 
 def _record_size(p: Parser, file: File) -> None:
@@ -134,7 +132,7 @@ def _record_size(p: Parser, file: File) -> None:
         file.type.min_size, file.type.size = size, p.integer()
     elif varies:
         file.type.min_size = size
-    else:
+    elif size:
         file.type.size = size
     p.accept("CHARACTERS")
     if p.accept("DEPENDING"):

@@ -20,6 +20,7 @@ from cognir.metamodel.types import (
     array_of,
 )
 
+_UNBOUNDED = 999_999_999  # bytes, as in IBM's compiler
 _ALIGNED_USAGES = (Usage.BINARY, Usage.NATIVE, Usage.COMPACT)
 
 
@@ -44,7 +45,7 @@ class Layout:
             and not symbol.overlays
         ):
             has_values = symbol.storage is not Storage.EXTERNAL
-            value = _first_value(record) if has_values and record.value else None
+            value = first_value(record) if has_values and record.value else None
             self.program.declares.append(Declare(record.span, symbol, value))
             if has_values and record.children:
                 _declare_values(record.children, self.program.declares)
@@ -58,7 +59,10 @@ class Layout:
             type_ = self._elementary(item)
             alignment = _alignment(type_) if item.synchronized else 1
         if item.occurs:
-            type_ = array_of(type_, item.occurs.length, 1)
+            length = item.occurs.length
+            if length is None:
+                length = _UNBOUNDED // (type_.size or 1)
+            type_ = array_of(type_, length, 1)
         if type_.size > MAX_SIZE:
             self.reporter.error(item.span, f"an item cannot be larger than {MAX_SIZE:,} bytes")
             type_ = UNKNOWN
@@ -115,12 +119,12 @@ def _declare_values(items: list[Item], declares: list[Statement]) -> None:
     for item in items:
         if not item.symbol.overlays:
             if item.value:
-                declares.append(Declare(item.span, item.symbol, _first_value(item)))
+                declares.append(Declare(item.span, item.symbol, first_value(item)))
             if item.children:
                 _declare_values(item.children, declares)
 
 
-def _first_value(item: Item) -> Expression | None:
+def first_value(item: Item) -> Expression | None:
     """Unlike MOVE, VALUE neither edits nor justifies a text, and it takes ZERO for a text."""
     value, type_ = item.value, item.element_type
     if type(value) is not Text:

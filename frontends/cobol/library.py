@@ -8,6 +8,7 @@ from pathlib import Path
 from cognir.frontends.finder import files_under, find_nearest
 from cognir.frontends.options import Options
 from cognir.frontends.reading import read_source
+from cognir.metamodel.diagnostics import CognirError
 
 _BUILT_IN = Path(__file__).with_name("copybooks")
 _COPYBOOK_ENDINGS = (".cpy", ".copy", ".cpb", ".cbk", ".dcl", ".inc")
@@ -32,8 +33,13 @@ def find_member(
         # On a mainframe a program, its job and its map often have the name of its copybook.
         if path.resolve() == program.resolve():
             continue
-        text = read_source(path, options)
         is_named = path.suffix.lower() in _COPYBOOK_ENDINGS or (path.suffix and "." in name)
+        try:
+            text = read_source(path, options)
+        except CognirError:
+            if is_named:
+                raise
+            continue  # such as a compiled program
         if is_named or not _NO_COPYBOOK.search(text):
             return path, text
     return None
@@ -54,7 +60,8 @@ def _candidates(
                 if nearest := find_nearest(names, root, includer):
                     yield nearest
                     wanted = {Path(each).name.casefold() for each in names}
-                    yield from (p for p in files_under(root) if p.name.casefold() in wanted)
+                    others = (path for path in files_under(root) if path.name.casefold() in wanted)
+                    yield from filter(_is_file, others)
 
 
 def _roots(program: Path, options: Options) -> Iterator[Path]:

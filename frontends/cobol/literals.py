@@ -103,7 +103,9 @@ def text(span: Span, value: str) -> Expression:
 
 
 def as_text(value: Expression) -> Expression:
-    """A value where characters are wanted: ZERO is as many zeros as it takes."""
+    """A value where characters are wanted: ZERO and NULL are as many as it takes."""
+    if value.type is ADDRESS and type(value) is Number:
+        return Fill(value.span, TEXT, b"\0")
     return Fill(value.span, TEXT, b"0") if value.type is ZERO_TYPE else value
 
 

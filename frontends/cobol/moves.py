@@ -2,8 +2,17 @@
 
 from collections.abc import Iterator
 
-from cognir.frontends.cobol.building import PLACES, Operation, again, assign, disturbs, use
+from cognir.frontends.cobol.building import (
+    PLACES,
+    Operation,
+    again,
+    assign,
+    disturbs,
+    symbol_of,
+    use,
+)
 from cognir.frontends.cobol.cursor import Mistake
+from cognir.frontends.cobol.layout import first_value
 from cognir.frontends.cobol.literals import ZERO_TYPE, as_text, number, place_literal, suited
 from cognir.frontends.cobol.parser import Parser, Verb
 from cognir.frontends.cobol.program import Item
@@ -20,7 +29,7 @@ from cognir.metamodel.nodes import (
     Statement,
 )
 from cognir.metamodel.source import Span
-from cognir.metamodel.symbols import SymbolKind
+from cognir.metamodel.symbols import Storage, SymbolKind
 from cognir.metamodel.types import BOOL, EXACT, TEXT, UNKNOWN, PointerType
 
 _CATEGORIES = (
@@ -218,7 +227,32 @@ def _initialize(p: Parser, first: int, out: list[Statement]) -> None:
     p.accept("THEN")
     if p.accept_phrase("TO", "DEFAULT") or p.accept("DEFAULT"):
         initialize.flag("to_default", p.spans[p.at - 1])
-    out.append(initialize.statement(p.span(first)))
+    span = p.span(first)
+    out.append(initialize.statement(span))
+    if any(operand.role == "to_value" for operand in initialize.operands):
+        for operand in initialize.operands:
+            if operand.role == "target" and operand.value:
+                out += undeclared_values(p, span, operand.value)
+
+
+def undeclared_values(p: Parser, span: Span, place: Expression) -> Iterator[Statement]:
+    """Assigns the VALUEs that no `Declare` holds: those of based items, and of overlays."""
+    symbol = symbol_of(place)
+    for item in p.program.names.get(symbol.name, ()) if symbol else ():
+        holders = [item.symbol, *(group.symbol for group in item.lineage())]
+        if item.symbol is symbol and any(s.overlays or s.storage is Storage.BASED for s in holders):
+            yield from _values(p, span, item)
+
+
+def _values(p: Parser, span: Span, item: Item) -> Iterator[Statement]:
+    if value := first_value(item):
+        if item.tables:
+            p.reporter.warning(span, f"the VALUE of {item.symbol.name or 'FILLER'} is not restored")
+        else:
+            yield assign(span, p.locate(span, item, []), again(value))
+    for child in item.children or ():
+        if not child.symbol.overlays:
+            yield from _values(p, span, child)
 
 
 VERBS: dict[str, Verb] = {

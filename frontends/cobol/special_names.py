@@ -159,7 +159,7 @@ def _join_decimals(tokens: Tokens, start: int) -> None:
         elif gaps[at][-1:] == "," and word.partition("E")[0].isdigit():
             whole = words[at - 1]
             takes_whole = gaps[at] == "," and at > done and (whole.lstrip("+-") or "0").isdigit()
-            if takes_whole or gaps[at] != "," or whole == "(":
+            if takes_whole or gaps[at] != "," or whole in ("(", "*", "/", "**", "=", "<", ">"):
                 first = at - takes_whole
                 whole, gap = (whole, gaps[first]) if takes_whole else ("", gaps[at][:-1])
                 span = tokens.spans[first][0], max(tokens.spans[first][1], tokens.spans[at][1])

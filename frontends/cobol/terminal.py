@@ -1,6 +1,6 @@
 """ACCEPT and DISPLAY."""
 
-from cognir.frontends.cobol.building import Operation
+from cognir.frontends.cobol.building import PLACES, Operation
 from cognir.frontends.cobol.literals import text
 from cognir.frontends.cobol.parser import Parser, Verb
 from cognir.frontends.cobol.words import word_set
@@ -112,11 +112,13 @@ def _screen_phrase(p: Parser, operation: Operation) -> bool:
 def _exhibit(p: Parser, first: int, out: list[Statement]) -> None:
     """EXHIBIT [CHANGED] [NAMED] value..."""
     display = Operation("DISPLAY")
-    p.skip("CHANGED", "NAMED")
+    changed = p.accept("CHANGED")
+    named = p.accept("NAMED") or not changed
     while not display.operands or p.at_operand():
         start, gap = p.at, " " * bool(display.operands)
         value = p.text_value()
-        if label := gap + (f"{p.words[start]} = " if p.words[start] in p.program.names else ""):
+        has_name = named and isinstance(value, PLACES)
+        if label := gap + f"{p.words[start]} = " * has_name:
             display.add("value", text(value.span, label))
         display.add("value", value)
     out.append(display.statement(p.span(first)))

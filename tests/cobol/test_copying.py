@@ -89,7 +89,7 @@ RIGHT, WRONG = "01 RIGHT-ONE PIC X.", "01 WRONG-ONE PIC X."
     "files",
     [
         {"a/src/p.cbl": PROGRAM, "a/lib/deep/Account.CPY": RIGHT, "b/account.cpy": WRONG},
-        {"src/p.cbl": PROGRAM, "members/ACCOUNT": RIGHT},
+        {"src/p.cbl": PROGRAM, "src/account": "\0" * 99, "members/ACCOUNT": RIGHT},
         {"src/account.cbl": PROGRAM, "src/account.jcl": WRONG, "z/account.cbl": RIGHT},
         {
             "src/ACCOUNT": PROGRAM,

@@ -73,9 +73,9 @@ def test_a_bad_picture_is_one_error(picture):
 def test_the_decimal_comma_and_the_currency_sign():
     special = 'SPECIAL-NAMES. CURRENCY SIGN IS "W" DECIMAL-POINT IS COMMA.'
     data = "01 E PIC W.WW9,99. 01 N PIC 9V9 VALUE 1,5. 01 T. 05 U PIC 9 OCCURS 2."
-    unit = lower_cleanly(configured(special, data, "COMPUTE N = -0,25 + ,5 + U(1)."), "cobol")
+    unit = lower_cleanly(configured(special, data, "COMPUTE N = -0,25 + 2*,5 + U(1)."), "cobol")
     assert unit.symbols.find("E")[0].type == EditedType(8, "$,$$9.99", 5, 2, False, True, "W")
-    assert "var N = 1.5; var T; N = -0.25 + 0.5 + T.U[1]" in everything(unit)
+    assert "var N = 1.5; var T; N = -0.25 + (2 * 0.5) + T.U[1]" in everything(unit)
     assert (unit.ast.body[0].decimal_comma, unit.ast.body[0].currency) == (True, "W")
 
 
@@ -97,6 +97,11 @@ def test_first_values():
         "{var G = all'0'; var I = 1; var H; var B = 1; var E = all'1  '; var F = all'0';"
         " var J = 'J '; var S = 2; var K = 9}"
     )
+
+
+def test_a_based_item_gets_its_values_when_it_is_initialized():
+    code = cobol_program("01 B BASED. 05 N PIC 9 VALUE 7.", "INITIALIZE B ALL TO VALUE.")
+    assert everything(lower_cleanly(code, "cobol")) == "{INITIALIZE(target! B, to_value); B.N = 7}"
 
 
 def test_overlays_and_tables():
