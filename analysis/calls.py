@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from cognir.analysis.control import exec_command
 from cognir.analysis.navigation import Navigator, Routine
 from cognir.analysis.pointers import Pointers, in_source_order
+from cognir.analysis.regions import Region
 from cognir.metamodel import nodes, types
 from cognir.metamodel.symbols import Storage, Symbol, SymbolKind
 from cognir.metamodel.traversal import children
@@ -38,9 +39,12 @@ class _Builder:
         self.graph: CallGraph = nx.MultiDiGraph(path=navigator.unit.path)
         self.names = {routine.symbol: name for name, routine in navigator.routines.items()}
         self.assigned: dict[Symbol, list[nodes.Expression]] = {}
+        self.declared: dict[Symbol, list[tuple[Region, nodes.Expression]]] = {}
         for node in navigator.contents:
             if isinstance(node, nodes.Declare) and node.value:
                 self.assigned.setdefault(node.symbol, []).append(node.value)
+                region = pointers.owner.region(node.symbol)
+                self.declared.setdefault(region.variable, []).append((region, node.value))
             elif isinstance(node, nodes.Binary) and node.operator == "=":
                 if symbol := _name_in(node.left):
                     self.assigned.setdefault(symbol, []).append(node.right)
@@ -116,8 +120,15 @@ class _Builder:
                 pending.append(value.value)
             elif (symbol := _name_in(value)) and symbol not in seen:
                 seen.add(symbol)
-                pending += self.assigned.get(symbol, ())
+                pending += [*self.assigned.get(symbol, ()), *self._beneath(symbol)]
         return sorted(found - {""})
+
+    def _beneath(self, symbol: Symbol) -> Iterator[nodes.Expression]:
+        """The first values of the items that a table's field overlays, one to an occurrence."""
+        region = self.pointers.owner.region(symbol)
+        for held, value in self.declared.get(region.variable, ()):
+            if held.stop - held.start == symbol.type.size and held.overlaps(region):
+                yield value
 
 
 def _name_in(place: nodes.Expression) -> Symbol | None:

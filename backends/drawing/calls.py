@@ -1,9 +1,10 @@
 """The view `calls`: who calls, performs or hands control to whom."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from cognir.analysis.calls import CallGraph
-from cognir.backends.drawing.diagram import Box, Diagram, Focus, shorten
+from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, shorten
 from cognir.backends.drawing.network import thin_out
 from cognir.metamodel.nodes import ASTNode
 
@@ -11,16 +12,18 @@ _ARROWS = {
     "call": ("call", ""),
     "perform": ("perform", ""),
     "callback": ("call", "callback"),
-    "link": ("transfer", "LINK"),
-    "xctl": ("transfer", "XCTL"),
+    "link": ("call", "LINK"),
+    "xctl": ("transfer", ""),
     "goto": ("goto", ""),
     "fall": ("fall", ""),
 }
+_TAIL_LISTED = 4
 _LEGEND = {
-    "call": "solid: call",
+    "call": "solid blue: call",
+    "transfer": "violet: XCTL",
     "perform": "dashed blue: PERFORM",
     "goto": "dashed amber: GO TO",
-    "fall": "dotted: holds, or falls into",
+    "fall": "dotted: falls into",
 }
 
 
@@ -41,6 +44,7 @@ def calls_diagram(
     kinds = {arrow.kind for arrow in diagram.arrows}
     legend = [text for kind, text in _LEGEND.items() if kind in kinds]
     legend += ["grey: defined elsewhere"] * any(box.kind == "outside" for box in diagram.boxes)
+    legend += ["↓: goes on into"] * any(box.rows for box in diagram.boxes)
     legend += ["red: unreachable"] * any(box.kind == "dead" for box in diagram.boxes)
     if legend:
         diagram.notes.append(f"Key. {'; '.join(legend)}.")
@@ -49,10 +53,12 @@ def calls_diagram(
     return diagram
 
 
-def _box(name: str, data: Mapping[str, object], subjects: Mapping[str, ASTNode]) -> Box:
-    kind = {"function": "routine", "paragraph": "statement"}.get(str(data["kind"]), "outside")
+def _box(name: str, data: Mapping[str, Any], subjects: Mapping[str, ASTNode]) -> Box:
+    kind = {"function": "routine", "paragraph": "statement"}.get(data["kind"], "outside")
     title = name if len(name) <= 48 or ":" not in name else "…" + name[-47:]
-    note = str(data.get("note", ""))
-    return Box(
-        "dead" if data.get("dead") else kind, shorten(title, 48), note, [], subjects.get(name)
-    )
+    tail = data.get("tail", [])
+    rows = [Row(f"↓ {shorten(each, 40)}", subject=subjects.get(each)) for each in tail]
+    if len(rows) > _TAIL_LISTED:
+        rows[_TAIL_LISTED - 1 :] = [Row(f"↓ {len(rows) - _TAIL_LISTED + 1:,} more", kind="quiet")]
+    kind = "dead" if data.get("dead") else kind
+    return Box(kind, shorten(title, 48), data.get("note", ""), rows, subjects.get(name))

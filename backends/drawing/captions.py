@@ -52,11 +52,15 @@ class Captions:
         place = self.navigator.place(element)
         return self._file(place.path) + str(place.line)
 
+    def place(self, element: nodes.ASTNode | Symbol) -> str:
+        line = self.line(element)
+        return f"line {line}" if line.isdecimal() else line
+
     def lines(self, first: nodes.ASTNode, last: nodes.ASTNode | None = None) -> str:
         place = self.sources.locate(self.sources.join(first.span, (last or first).span))
         if place.line == place.end_line:
-            return f"line {self._file(place.path)}{place.line}"
-        return f"lines {self._file(place.path)}{place.line}-{place.end_line}"
+            return self.place(first)
+        return f"{self._file(place.path) or 'lines '}{place.line}-{place.end_line}"
 
     def title(self, view: str, focus: Focus) -> str:
         line = focus.line and f"line {focus.line}"

@@ -16,6 +16,7 @@ from cognir.metamodel.traversal import walk
 
 _NAMES_LISTED = 3
 _WIDTH = 44
+_MOST_ABREAST = 5
 _MOST_TARGETS = 20
 
 _Chains = dict[tuple[nodes.ASTNode, nodes.ASTNode], dict[str, None]]
@@ -68,6 +69,7 @@ class _ChainChart:
             boxes.values(), key=lambda b: b.subject.span if b.subject else (0, 0)
         )
         for (writer, reader), names in chains.items():
+            names = {} if [*names] == [name_of(s) for s in self.symbols[:1]] else names
             listed = [shorten(name, 30) for name in names][:_NAMES_LISTED]
             listed += [f"+{len(names) - _NAMES_LISTED:,}"] * (len(names) > _NAMES_LISTED)
             diagram.connect(boxes[writer], boxes[reader], "data", "\n".join(listed))
@@ -75,6 +77,8 @@ class _ChainChart:
             diagram.notes.append("An arrow goes from a write to a step that may read it.")
         if diagram.arrangement == "right":
             thin_out(diagram, room, self.focus.depth, "Open them with a larger --max-nodes.")
+        elif _breadth(chains) > _MOST_ABREAST:
+            diagram.arrangement = "right"
         return True
 
     def _matters(self, access: Access) -> bool:
@@ -131,6 +135,14 @@ class _ChainChart:
         kind = "data" if is_first_value else "branch" if is_test else "statement"
         row = Row(self.captions.step(node, _WIDTH), self.captions.line(node))
         return Box(kind, rows=[row], subject=node)
+
+
+def _breadth(chains: _Chains) -> int:
+    """About how many boxes would stand side by side."""
+    levels: dict[nodes.ASTNode, int] = {}
+    for writer, reader in chains:
+        levels[reader] = max(levels.get(reader, 0), levels.setdefault(writer, 0) + 1)
+    return max(Counter(levels.values()).values(), default=0)
 
 
 def _draw_variables(

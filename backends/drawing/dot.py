@@ -14,6 +14,7 @@ _MONO = "DejaVu Sans Mono,Menlo,Consolas,monospace"
 _INK, _QUIET, _RULE = "#1f2933", "#66727f", "#c5ccd3"
 _BLUE, _GREEN, _RED, _AMBER, _VIOLET = "#3b6fb6", "#2f855a", "#c0504d", "#b7791f", "#7a5bb5"
 _BAR_WIDTH = 120
+_ROWS_ACROSS = 18
 
 # Fill, outline and line style.
 _BOXES = {
@@ -41,14 +42,14 @@ _ARROWS = {
     "perform": {"color": _BLUE, "fontcolor": _BLUE, "style": "dashed"},
     "transfer": {"color": _VIOLET, "fontcolor": _VIOLET},
     "data": {"color": _GREEN, "fontcolor": _GREEN},
-    "inherits": {"dir": "back", "arrowtail": "empty", "arrowsize": "1.1"},
+    "inherits": {"dir": "back", "arrowtail": "empty", "arrowsize": "1.1", "tailport": "e"},
     "contains": {"dir": "both", "arrowtail": "diamond", "arrowhead": "vee", "color": _BLUE},
 }
 _ARRANGEMENTS = {
     "down": {"nodesep": "0.3", "ranksep": "0.32"},
     "right": {"rankdir": "LR", "nodesep": "0.14", "ranksep": "0.6"},
     "tree": {"rankdir": "LR", "nodesep": "0.1", "ranksep": "0.35"},
-    "tiles": {"rankdir": "LR", "nodesep": "0.25", "ranksep": "0.25"},
+    "tiles": {},
 }
 _BARS = {"": _GREEN, "group": "#9cc9ad", "overlay": _AMBER, "padding": _RULE}
 
@@ -70,7 +71,14 @@ def _lines(diagram: Diagram, link: Link) -> Iterator[str]:
     yield f"graph [{_attributes(graph)} label=<{_table(cells + '<TR><TD> </TD></TR>')}>]"
     yield f"node [{_attributes(node | {'fontname': _SANS})}]"
     yield f"edge [{_attributes(edge | {'fontname': _SANS})}]"
+    if diagram.arrangement != "tiles":
+        yield from _network(diagram, link)
+    elif diagram.boxes:
+        yield f"tiles [shape=plain label=<{_tiles(diagram.boxes, link)}>]"
+    yield "}"
 
+
+def _network(diagram: Diagram, link: Link) -> Iterator[str]:
     names = {box: f"n{position}" for position, box in enumerate(diagram.boxes)}
     groups: dict[str, list[Box]] = {}
     for box in diagram.boxes:
@@ -89,22 +97,22 @@ def _lines(diagram: Diagram, link: Link) -> Iterator[str]:
             style = style | {"tailport": "e", "headport": "w", "weight": "4"}
         label = f" label=<{_label(arrow.label)}>" if arrow.label else ""
         yield f"{names[arrow.tail]} -> {names[arrow.head]} [{_attributes(style)}{label}]"
-    if diagram.arrangement == "tiles":
-        yield from (f"{names[a]} -> {names[b]} [style=invis]" for a, b in _shelves(diagram.boxes))
-    yield "}"
 
 
-def _shelves(boxes: list[Box]) -> Iterator[tuple[Box, Box]]:
-    """Ties boxes into columns of about equal height, which together fill a landscape page."""
+def _tiles(boxes: list[Box], link: Link) -> str:
+    """One label that holds all the boxes, in columns that together fill a landscape page."""
     heights = [len(box.rows) + 3 for box in boxes]
-    limit = max(*heights, 0, (sum(heights) * 28) ** 0.5)
-    previous, first, used = None, None, 0
+    count = max(round((sum(heights) / _ROWS_ACROSS) ** 0.5), 1)
+    columns: list[list[str]] = [[] for _ in range(count)]
+    above = 0
     for box, height in zip(boxes, heights, strict=True):
-        if not first or used + height > limit:
-            previous, first, used = first, box, 0
-        used += height
-        if previous:
-            yield previous, box
+        fill, outline, _ = _BOXES[box.kind]
+        frame = f'BORDER="1" STYLE="rounded" COLOR="{outline}" BGCOLOR="{fill}" CELLPADDING="6"'
+        tile = f"<TR><TD {frame}>{_contents(box, link)}</TD></TR><TR><TD> </TD></TR>"
+        columns[(2 * above + height) * count // (2 * sum(heights))].append(tile)
+        above += height
+    cells = (_table("\n".join(column)) for column in columns if column)
+    return _table("<TR>" + "".join(f'<TD VALIGN="TOP">{c}</TD>' for c in cells) + "</TR>", 8)
 
 
 def _box(box: Box, link: Link) -> str:
@@ -112,25 +120,31 @@ def _box(box: Box, link: Link) -> str:
     style = {"fillcolor": fill, "color": outline, "style": f"rounded,filled,{line}"}
     if address := link(box.subject):
         style["href"] = address
+    return f"{_attributes(style)} label=<{_contents(box, link)}>"
+
+
+def _contents(box: Box, link: Link) -> str:
     columns = [any(getattr(row, part) for row in box.rows) for part in ("before", "after", "bar")]
+    # Graphviz shares a wide title's room among all the columns, which would indent the rows.
+    width = len(box.title) + len(box.note) * 3 // 4 if columns[0] else 0
     cells = []
     if box.title or box.note:
         note = _font("  " * bool(box.title) + box.note, _QUIET, 9) if box.note else ""
         title = _font(box.title, bold=True) if box.title else ""
         cells.append(f'<TR><TD ALIGN="LEFT" COLSPAN="{1 + sum(columns)}">{title}{note}</TD></TR>')
-    cells += [_row(row, columns, link) for row in box.rows]
-    label = _table("\n".join(cells)) if cells else " "
-    return f"{_attributes(style)} label=<{label}>"
+    cells += [_row(row, columns, width, link) for row in box.rows]
+    return _table("\n".join(cells)) if cells else " "
 
 
-def _row(row: Row, columns: list[bool], link: Link) -> str:
+def _row(row: Row, columns: list[bool], width: int, link: Link) -> str:
     before, after, bar = columns
     address = link(row.subject)
     target = f' HREF="{address}"' if address else ""
     colour = {"quiet": _QUIET, "padding": _QUIET, "overlay": _AMBER}.get(row.kind, _INK)
+    text = row.text if after else row.text.ljust(width)
     cells = [
         f'<TD ALIGN="RIGHT">{_font(row.before + " ", _QUIET, 8, _MONO)}</TD>' * before,
-        f'<TD ALIGN="LEFT"{target}>{_font(row.text, colour, 9, _MONO)}</TD>',
+        f'<TD ALIGN="LEFT"{target}>{_font(text, colour, 9, _MONO)}</TD>',
         f'<TD ALIGN="LEFT">{_font(" " + row.after + " ", _QUIET, 8, _MONO)}</TD>' * after,
         f"<TD>{_bar(row)}</TD>" * bar,
     ]
@@ -148,11 +162,12 @@ def _bar(row: Row) -> str:
         for width, colour in parts
         if width
     )
-    return _table(f"<TR>{cells}</TR>", padding=0)
+    size = f' FIXEDSIZE="TRUE" WIDTH="{_BAR_WIDTH}" HEIGHT="7"'
+    return _table(f"<TR>{cells}</TR>", 0, size)
 
 
-def _table(rows: str, padding: int = 1) -> str:
-    return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="{padding}">{rows}</TABLE>'
+def _table(rows: str, padding: int = 1, size: str = "") -> str:
+    return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="{padding}"{size}>{rows}</TABLE>'
 
 
 def _font(

@@ -13,8 +13,9 @@ from cognir.backends.drawing.outline import outline_diagram
 from cognir.metamodel import nodes
 from cognir.metamodel.traversal import children, walk
 
-_JUMPS = (nodes.Goto, nodes.Return, nodes.Break, nodes.Continue, nodes.Label)
+_JUMPS = (nodes.Goto, nodes.Return, nodes.Break, nodes.Continue)
 _LONGEST_BLOCK = 12
+_MANY_JUMPS = 4
 
 _Arrows = dict[tuple[Box, Box], tuple[str, str]]
 
@@ -73,6 +74,7 @@ class _Chart:
             elif node in self.flow.edges and node not in self.boxes:
                 self.boxes[node] = self._step_box(node)
         arrows = self._arrows()
+        self._share_jumps(arrows)
         boxes = [*dict.fromkeys(self.boxes.values()), *self.elsewhere.values()]
         boxes.sort(key=lambda box: box.kind != "routine")
         block_of = _basic_blocks(boxes, arrows)
@@ -147,6 +149,21 @@ class _Chart:
                     arrows.setdefault((tail, head), ("perform", ""))
         return arrows
 
+    def _share_jumps(self, arrows: _Arrows) -> None:
+        """Boxes that may jump to the same many places, as computed jumps do, go by one hub."""
+        heads_of: dict[Box, list[Box]] = {}
+        for (tail, head), (kind, _) in arrows.items():
+            heads_of.setdefault(tail, []).extend([head] * (kind == "goto"))
+        sharing: dict[frozenset[Box], list[Box]] = {}
+        for tail, heads in heads_of.items():
+            sharing.setdefault(frozenset(heads), []).append(tail)
+        for shared, tails in sharing.items():
+            if len(shared) > _MANY_JUMPS and len(tails) > 1:
+                hub = self.elsewhere[shared] = Box("branch", note="jump to any of these")
+                for tail in tails:
+                    for head in heads_of[tail]:
+                        arrows[hub, head] = arrows[tail, hub] = arrows.pop((tail, head))
+
     def _heads(self, edges: list[Edge], inside_only: bool = False) -> list[tuple[Box, str]]:
         def is_drawn(mark: Mark) -> bool:
             paragraph = self.flow.paragraph_at.get(mark)
@@ -168,7 +185,7 @@ class _Chart:
             if paragraph := self.flow.paragraph_at.get(point):
                 box = Box("outside", shorten(self.analysis.names[paragraph], 48), subject=paragraph)
             elif isinstance(point, nodes.ASTNode):
-                box = Box("outside", note=f"line {self.captions.line(point)}", subject=point)
+                box = Box("outside", note=self.captions.place(point), subject=point)
             else:
                 box = Box("routine", "exit", group=self._group(self.flow.function))
             self.elsewhere[point] = box

@@ -11,7 +11,7 @@ from cognir.metamodel import types
 from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
 from cognir.metamodel.traversal import linked_symbols, walk
 
-_ROWS_A_NODE = 2
+_ROWS_A_NODE = 3
 _LEAST_ROWS = 6
 
 
@@ -32,7 +32,7 @@ def layout_diagram(captions: Captions, focus: Focus) -> Diagram:
         rows = list(_rows(record, shown, 0, total, 0))
         title = name_of(record) + (f" over {name_of(record.overlays)}" if record.overlays else "")
         each = " each" * isinstance(record.type, types.ArrayType)
-        note = f"{counted(total, 'byte')}{each}, line {captions.line(record)}"
+        note = f"{counted(total, 'byte')}{each}, {captions.place(record)}"
         diagram.add(Box("table", shorten(title, 70), note, rows, record))
     for title, rest in (("Other records", records[len(drawn) :]), ("Variables", others)):
         if rest:

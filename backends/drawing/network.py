@@ -4,8 +4,7 @@ from collections import Counter, deque
 
 from cognir.backends.drawing.diagram import Arrow, Box, Diagram, Row, counted, shorten
 
-_ARROWS_A_BOX = 1.3
-_FEW_ARROWS = 40
+_ARROWS_A_BOX = 1.4
 _NAMES_LISTED = 3
 
 
@@ -18,10 +17,14 @@ def thin_out(diagram: Diagram, room: int, depth: int | None, how_to_open: str) -
     for arrow in diagram.arrows:
         out[arrow.tail].append(arrow)
     entered = Counter(arrow.head for arrow in diagram.arrows if arrow.head is not arrow.tail)
-    ways_in = _spanning_forest(out, entered, room, depth)
+    # What is defined elsewhere is the first to go.
+    is_crowded = len(diagram.boxes) > room or len(diagram.arrows) > room * _ARROWS_A_BOX
+    drawn = dict.fromkeys(box for box in out if box.kind != "outside" or not is_crowded)
+    inner = {box: [arrow for arrow in out[box] if arrow.head in drawn] for box in drawn}
+    ways_in = _spanning_forest(inner, entered, room, depth)
 
     kept = {arrow for arrow in ways_in.values() if arrow}
-    spare = max(int(len(ways_in) * _ARROWS_A_BOX), _FEW_ARROWS, room - 100) - len(kept)
+    spare = max(room + 10 if is_crowded else len(diagram.arrows), len(kept)) - len(kept)
     others = [a for a in diagram.arrows if a not in kept and {a.tail, a.head} <= ways_in.keys()]
     kept.update(sorted(others, key=lambda arrow: entered[arrow.head])[:spare])
     for box in ways_in:
@@ -46,9 +49,8 @@ def _spanning_forest(
 ) -> dict[Box, Arrow | None]:
     """Breadth first from the boxes that nothing enters, and then from any that those miss."""
     ways_in: dict[Box, tuple[int, Arrow | None]] = {}
-    first = next(iter(out), None)
-    roots = [box for box in out if not entered[box] and out[box] and box is not first]
-    for starts in ([first, *roots[: room // 2]] if first else [], *([box] for box in out)):
+    roots = [box for box in out if not entered[box] and out[box]]
+    for starts in (roots[: room // 2 + 1], *([box] for box in out)):
         pending = deque(box for box in starts if box not in ways_in)
         ways_in |= dict.fromkeys(pending, (0, None))
         while pending:

@@ -9,6 +9,7 @@ from cognir.backends.drawing.calls import calls_diagram
 from cognir.backends.drawing.captions import Captions
 from cognir.backends.drawing.diagram import Diagram, Focus
 from cognir.metamodel import nodes
+from cognir.metamodel.traversal import walk
 
 
 def outline_diagram(
@@ -20,12 +21,32 @@ def outline_diagram(
     dead = set(analysis.unreachable())
     for name, routine in analysis.routines.items():
         is_dead = routine in dead or not dead.isdisjoint(analysis.ancestors(routine))
-        graph.nodes[name].update(note=captions.lines(routine), dead=is_dead)
+        graph.nodes[name].update(note=captions.line(routine), dead=is_dead)
     if not outside:
         graph.remove_nodes_from([name for name in graph if name not in analysis.routines])
     start = analysis.routine_of(captions.root(focus))
     chosen = replace(focus, function=analysis.names[start] if start else None)
+    if len(graph) > focus.max_nodes // 4:
+        _join_runs(graph, analysis, chosen.function)
     return calls_diagram(graph, captions.title(view, focus), chosen, analysis.routines)
+
+
+def _join_runs(graph: CallGraph, analysis: Analysis, keep: str | None) -> None:
+    """Folds a paragraph into the run before it, if that is the only way in and is no PERFORM."""
+    head = None
+    for name, routine in analysis.routines.items():
+        ways_in = [way for way in graph.in_edges(name, keys=True) if way[0] != name]
+        is_next = all(tail == head and kind in ("fall", "goto") for tail, _, kind in ways_in)
+        is_empty = not any(node in analysis.steps for node in walk(routine))
+        if isinstance(routine, nodes.Function):
+            head = None
+        elif head and is_next and (ways_in or is_empty) and name != keep:
+            graph.nodes[head].setdefault("tail", []).extend([name] * (not is_empty))
+            for _, callee, kind in list(graph.out_edges(name, keys=True)):
+                graph.add_edge(head, head if callee == name else callee, kind)
+            graph.remove_node(name)
+        else:
+            head = name
 
 
 def _add_jumps(graph: CallGraph, analysis: Analysis) -> None:
