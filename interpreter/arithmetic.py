@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Operation = Callable[[Any, Any], Any]
 
 _LONGEST_NEST = 6
+_EXACT_STEPS = {"/": 3, "**": 20}
 
 
 def _divide(dividend: int, divisor: int) -> int:
@@ -96,6 +97,7 @@ def calculation(compiler: "Compiler", node: nodes.Binary | nodes.Chain) -> Thunk
         return _fold(compiler, type_, result, symbols, operands[1:])
     for symbol, operand in zip(symbols, operands[1:], strict=True):
         calls = compiler.calls_compiled
+        compiler.weigh(_EXACT_STEPS.get(symbol, 0) * (type_ is EXACT))
         operation, right = _operation(symbol, type_), compiler.converted(operand, type_)
         if (
             compiler.calls_compiled > calls

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
 
 
+_STEPS_TO_STORE = {DecimalType: 1, EditedType: 8}
+
+
 def assignment(compiler: "Compiler", target: nodes.Expression, source: nodes.Expression) -> Thunk:
     """Gives the value stored if that is a machine number or a record, which C goes on to use."""
     source = plain(source)
@@ -50,6 +53,7 @@ def _slot_of(compiler: "Compiler", target: nodes.Expression) -> int | None:
 
 def assign_to(compiler: "Compiler", place: Place, source: nodes.Expression) -> Thunk:
     type_ = place.type
+    compiler.weigh(_STEPS_TO_STORE.get(type(type_), 0))
     if type(source) is nodes.Aggregate:
         return _build_in(compiler, place, source)
     if type(source) is nodes.Fill and not (isinstance(type_, TextType) and type_.picture):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 def call(compiler: "Compiler", node: nodes.Call, *, used: bool = True) -> Thunk:
     compiler.calls_compiled += 1
+    compiler.weigh(2)
     callee, linker = node.callee, compiler.linker
     if type(callee) is nodes.Ident and callee.symbol.kind is SymbolKind.FUNCTION:
         target = linker.target(callee.symbol)

@@ -8,6 +8,7 @@ from cognir.interpreter.addressing import variable_place, varying_size
 from cognir.interpreter.assignment import assign_to, assignment
 from cognir.interpreter.machine import Machine, Thunk
 from cognir.interpreter.outcome import Fault, NoValue, Stop, Unsupported
+from cognir.interpreter.trace import Observer
 from cognir.interpreter.variables import is_painted
 from cognir.metamodel import nodes
 from cognir.metamodel.nodes import Statement
@@ -17,39 +18,36 @@ from cognir.metamodel.types import ArrayType, FunctionType
 if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
 
-NODES_A_STEP = 32
+NODES_A_STEP = 8
 _PERFORM_COST = 256
 
 
 class Step:
     """Control goes to `yes` if `run` gives a true value, and to `no` otherwise. None is the end."""
 
-    __slots__ = ("no", "node", "run", "yes")
+    __slots__ = ("cost", "no", "node", "run", "yes")
 
     def __init__(
         self, node: nodes.ASTNode, run: Thunk, yes: "Step | None" = None, no: "Step | None" = None
     ) -> None:
         self.node, self.run, self.yes, self.no = node, run, yes, no
+        self.cost = 1
 
 
 def drive(machine: Machine, step: Step | None) -> None:
-    if step is None:
-        return
-    current = step
     try:
-        for _ in machine.fuel:
-            following = current.yes if current.run() else current.no
-            if following is None:
-                return
-            current = following
-        raise machine.out_of_steps()
+        while step is not None:
+            machine.steps_left -= step.cost
+            if machine.steps_left < 0:
+                raise machine.out_of_steps()
+            step = step.yes if step.run() else step.no
     except (NoValue, DecimalException) as error:
         # As a plain fault, so that no assignment in a caller takes it for its own.
         fault = Fault(str(error) if isinstance(error, NoValue) else "a number is out of range")
-        fault.node = current.node
+        fault.node = step and step.node
         raise fault from None
     except Stop as stop:
-        stop.node = stop.node or current.node
+        stop.node = stop.node or (step and step.node)
         raise
 
 
@@ -105,11 +103,9 @@ class Flow:
     ) -> Step:
         before = self.compiler.weight
         run = deferring_failure(compile)
-        if extra := (self.compiler.weight - before) // NODES_A_STEP:
-            run = _preceded(self.machine.spend, extra, run)
-        if self.observer:
-            run = _preceded(self.observer.step, node, run)
-        return Step(node, run, yes, no)
+        step = Step(node, _observed(self.observer, node, run) if self.observer else run, yes, no)
+        step.cost += (self.compiler.weight - before) // NODES_A_STEP
+        return step
 
     def _plain(self, node: nodes.ASTNode, following: Step | None, run: Thunk = _nothing) -> Step:
         return self._step(node, lambda: run, following, following)
@@ -259,12 +255,12 @@ class Flow:
         return step
 
 
-def _preceded(action: Callable[[Any], None], argument: Any, run: Thunk) -> Thunk:
-    def both() -> Any:
-        action(argument)
+def _observed(observer: Observer, node: nodes.ASTNode, run: Thunk) -> Thunk:
+    def observed() -> Any:
+        observer.step(node)
         return run()
 
-    return both
+    return observed
 
 
 def _refuse_to_leave() -> Thunk:

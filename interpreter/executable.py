@@ -4,7 +4,6 @@ import decimal
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import repeat
 from typing import Any, BinaryIO
 
 from cognir.interpreter import exact
@@ -126,17 +125,13 @@ class Executable:
         linker, machine = self._linker, self._machine
         self._restore(self._initialised or self._compiled)
         if not self._initialised:
-            fuel, machine.fuel = (
-                machine.fuel,
-                repeat(None, max(self.budget.max_steps, Budget().max_steps)),
-            )
-            try:
-                for home in linker.variables.statics:
-                    if home.in_memory:
-                        linker.variables.allocate(home)
-                drive(machine, linker.first_values)
-            finally:
-                machine.fuel = fuel
+            # Only the first run does this, so it must not count against that run.
+            machine.steps_left = max(self.budget.max_steps, Budget().max_steps)
+            for home in linker.variables.statics:
+                if home.in_memory:
+                    linker.variables.allocate(home)
+            drive(machine, linker.first_values)
+            machine.steps_left = self.budget.max_steps
             self._initialised = self._snapshot()
             linker.first_state = self._initialised.slots, self._initialised.blocks
         machine.memory.require(0)

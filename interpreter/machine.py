@@ -1,11 +1,8 @@
 """The whole world of a running program. Nothing in it reaches the host."""
 
 import io
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
-from itertools import islice, repeat
-from operator import length_hint
 from typing import Any, BinaryIO, TypeVar, cast
 
 from cognir.interpreter.memory import Memory, Report
@@ -15,7 +12,7 @@ Part = TypeVar("Part")
 Thunk = Callable[[], Any]
 """A piece of the program, ready to run."""
 
-_BYTES_A_STEP = 512
+_BYTES_A_STEP = 256
 _FILE_COST = 256
 
 
@@ -37,8 +34,7 @@ class Machine:
     ) -> None:
         self.budget, self.seed, self.now = budget, seed, now
         self.memory.budget = budget.max_memory
-        # Each step takes one item, which is cheaper than counting.
-        self.fuel: Iterator[None] = repeat(None, budget.max_steps)
+        self.steps_left = budget.max_steps
         self._input = io.BytesIO(stdin) if isinstance(stdin, bytes) else stdin
         self.stdout, self.stderr = io.BytesIO(), io.BytesIO()
         self.files = dict(files)
@@ -68,12 +64,12 @@ class Machine:
 
     @property
     def steps(self) -> int:
-        return self.budget.max_steps - length_hint(self.fuel)
+        return self.budget.max_steps - max(self.steps_left, 0)
 
     def spend(self, steps: int) -> None:
-        if steps > length_hint(self.fuel):
+        self.steps_left -= steps
+        if self.steps_left < 0:
             raise self.out_of_steps()
-        deque(islice(self.fuel, steps), 0)
 
     def work(self, size: int) -> None:
         if size >= _BYTES_A_STEP:

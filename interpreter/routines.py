@@ -23,6 +23,7 @@ Callee = Callable[[list[Any]], Any]
 CALL_COST = 2048
 """What a call in progress counts for in the memory budget: about what it costs to interpret."""
 
+_STEPS_A_BLOCK = 5
 _RESULT, _PERFORMS, _FURTHER, _FIRST_VARIABLE = range(4)
 
 
@@ -113,6 +114,7 @@ class Routine:
     def _allocate(self) -> list[int]:
         """Gives the automatic variables blocks, and sets the caller's temporaries aside."""
         slots = self.linker.machine.slots
+        self.linker.machine.spend(_STEPS_A_BLOCK * len(self.in_memory))
         for home in self.in_memory:
             if home.size or not isinstance(home.symbol.type, ArrayType):
                 self.linker.variables.allocate(home)

@@ -40,7 +40,6 @@ def library_callee(linker: "Linker", name: str) -> Callee | None:
 
 def _call(compiler: "Compiler", node: Intrinsic) -> Thunk:
     compiler.calls_compiled += 1
-    compiler.weigh(2)
     arguments = [
         argument(compiler, o.value)
         if o.access is Access.READ

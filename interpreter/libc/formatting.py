@@ -72,6 +72,8 @@ def _next(supply: Iterator[Any], kind: type) -> Any:
 
 def _convert(machine: Machine, conversion: Any, supply: Iterator[Any]) -> bytes:
     flags, width_text, precision_text, length, kind = conversion
+    if kind == b"d" and not (flags or width_text) and precision_text is None:
+        return b"%d" % wrap(_next(supply, int), INTEGER_BITS.get(length, 64), True)
     width = _next(supply, int) if width_text == b"*" else int(width_text[:12] or 0)
     if precision_text is None:
         precision = -1
