@@ -16,9 +16,9 @@ from judging import read_rows
 from numpy.typing import NDArray
 
 import cognir
-from cognir.clones.metrics import average_precision_at_r
+from cognir.backends.features import FAMILY_WEIGHTS, Features, structure_features
 from cognir.clones.similarity import Pool
-from cognir.clones.structure import FAMILY_WEIGHTS, Features, structure_features
+from cognir.ml.metrics import average_precision_at_r
 
 PROBLEMS_A_POOL, PROGRAMS_A_PROBLEM, POOLS, LONGEST = 90, 3, 20, 1500
 CHOICES = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from cognir.clones.structure import FAMILY_WEIGHTS, Features
+from cognir.backends.features import FAMILY_WEIGHTS, Features
 
 Scores = NDArray[np.float32]
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import cognir
-from cognir.clones.metrics import average_precision_at_r
+from cognir.ml.metrics import average_precision_at_r
 from support import ROOT, data_set
 
 ESTATE = ROOT / "examples" / "estate"

@@ -7,12 +7,12 @@ from hashlib import blake2b
 from statistics import fmean
 from typing import Unpack
 
-from cognir.clones.metrics import average_precision_at_r
+from cognir.backends.features import Features, structure_features
 from cognir.clones.similarity import Pool, best
-from cognir.clones.structure import Features, structure_features
 from cognir.corpus.program import Key, Program
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.unit import CompilationUnit
+from cognir.ml.metrics import average_precision_at_r
 from cognir.processing import BatchSettings, process
 from cognir.settings import Paths
 
