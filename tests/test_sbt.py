@@ -6,6 +6,7 @@ import re
 import pytest
 
 import cognir
+from cognir.backends.compact_sbt import OPEN, SECTION, STATEMENTS, usual_arity
 from cognir.metamodel import nodes
 from cognir.metamodel.traversal import children
 from support import ROOT, cobol_program, data_set, lower_cleanly
@@ -87,6 +88,92 @@ def test_an_sbt_parses_back_to_its_trees_shape(path):
     assert inner_labels(shape(cognir.sbt(unit, exact=True))) == inner_classes(unit.ast)
 
 
+def compact_shape(tokens):
+    """What `shape` gives for the full form, read from the compact one by the manual's rules."""
+    pending = ["Module", *tokens, ")"][::-1]
+
+    def take(wanted):
+        return pending.pop() if pending and wanted(pending[-1]) else None
+
+    def until_closed(name):
+        first = {"If": "Arm", "Conditional": "Option"}.get(name)
+        current = []
+        below = [(first, current)] if first else current
+        while not take(")".__eq__):
+            if name == "Chain" and len(below) % 2:
+                below.append((pending.pop(), []))
+            elif usual_arity(pending[-1]) == SECTION and pending[-2] != "(":
+                below.append((pending.pop(), current := []))
+            else:
+                current.append(node())
+        return below
+
+    def node():
+        label = pending.pop()
+        typed = [(type_, [])] if (type_ := take(lambda token: token[0] == ":")) else []
+        if take("(".__eq__) or usual_arity(label) == OPEN or label == "Module":
+            below = until_closed(label)
+        else:
+            below = [node() for _ in range(usual_arity(label))]
+        is_operator = usual_arity(label) == 2 and not label[0].isalpha()
+        return f"Binary:{label}" if is_operator else label, typed + below
+
+    def with_statements(tree, parent=""):
+        label, below = tree
+        name = label.partition(":")[0]
+        body = {
+            **dict.fromkeys(("Module", "Function", "Paragraph", "Handler", "step"), below),
+            **dict.fromkeys(("Arm", "Loop"), below[1:]),
+            "Sequence": below[:-1],
+            "otherwise": below if parent == "If" else [],
+        }.get(name, [])
+        bare = {id(t) for t in body if t[1] and t[0].partition(":")[0] not in {*STATEMENTS, "step"}}
+        wrapped = [("ExprStmt", [t]) if id(t) in bare else t for t in below]
+        return label, [with_statements(child, name) for child in wrapped]
+
+    return with_statements(node())
+
+
+def assert_both_forms_agree(unit):
+    for switches in ({}, {"exact": True, "anonymise": False}):
+        compact = cognir.sbt(unit, compact=True, **switches)
+        assert compact_shape(compact) == shape(cognir.sbt(unit, **switches))
+
+
+def test_compact_spelling():
+    code = """int a, b; int main() {
+        scanf("%d", &a);
+        if (a < 1) b = a + b - 2; else if (a) printf("%d %d", a, b); else return 3;
+        printf("%d", b); }"""
+    assert c_sbt(code, compact=True) == (
+        "Function FUNC1 ACCEPT into VAR1 If < VAR1 1 = VAR2 Chain VAR1 + VAR2 - 2 )"
+        " Arm != VAR1 0 DISPLAY ( VAR1 VAR2 ) otherwise Return 3 ) DISPLAY VAR2 )"
+    )
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for (;;) a = 1;",
+        "while (a = 1);",
+        "for (;; a++) if (a) continue;",
+        "a; getchar(); return;",
+        "a = ({ a = 1; }); ({ a = 1; if (a) a = 2; }); a = (a = 1, a = 2);",
+        "a = a ? -1 : a > 2 ? !a : ~a; if (a); else a = 1;",
+        "int step, If, Index, into, Arm; while (step) If = Index + into - Arm; if (Arm) step++;",
+    ],
+)
+def test_the_compact_form_is_never_ambiguous(body):
+    assert_both_forms_agree(lower_cleanly(f"void f(int a) {{ {body} }}", "c"))
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
+def test_the_compact_form_spells_the_same_tree_in_a_third_of_the_tokens(path):
+    unit = cognir.parse(path)
+    assert_both_forms_agree(unit)
+    assert len(cognir.sbt(unit, compact=True)) * 3 < len(cognir.sbt(unit))
+
+
 def disguised(code, unit, rng):
     """The program with other names, indentation and comments, and for COBOL, other letter case."""
     is_c = unit.language == "c"
@@ -125,4 +212,4 @@ def test_real_programs_give_sound_learner_forms(name):
     for row in data_set(name):
         unit = cognir.parse_text(row["code"], row["language"], path=row["index"])
         assert cognir.verify(learner_form(unit)) == []
-        assert shape(cognir.sbt(unit))[0] == "Module"
+        assert_both_forms_agree(unit)

@@ -66,13 +66,14 @@ def export(
     output: AnyPath | BinaryIO,
     *,
     exact: bool = False,
+    compact: bool = False,
     anonymise: bool = True,
     token_map: TokenMap = True,
     **settings: Unpack[BatchSettings],
 ) -> Exported:
     """Write a row of `index`, `label`, `language` and `sbt` for each program that has no error."""
     paths = as_paths(paths)
-    task = partial(_row, exact, anonymise, dict(as_token_map(token_map)))
+    task = partial(_row, exact, compact, anonymise, dict(as_token_map(token_map)))
     exported = Exported(0, [])
     if str(output).lower().endswith(".parquet"):
         raise CognirError(f"{output}: an export is JSON Lines; end its name in .jsonl or .jsonl.gz")
@@ -93,6 +94,7 @@ def export(
 
 def _row(
     exact: bool,
+    compact: bool,
     anonymise: bool,
     token_map: Mapping[str, str],
     program: Program,
@@ -102,6 +104,6 @@ def _row(
         "index": program.index,
         "label": program.label,
         "language": unit.language,
-        "sbt": sbt(unit, exact=exact, anonymise=anonymise, token_map=token_map),
+        "sbt": sbt(unit, exact=exact, compact=compact, anonymise=anonymise, token_map=token_map),
     }
     return json.dumps(row, separators=(",", ":")).encode() + b"\n"

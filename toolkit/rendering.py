@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from cognir.analysis.learner import learner_form
+from cognir.backends.compact_sbt import compact_tokens
 from cognir.backends.sbt import sbt_tokens
 from cognir.backends.token_map import default_token_map, read_token_map
 from cognir.metamodel.diagnostics import CognirError
@@ -35,15 +36,18 @@ def sbt(
     unit: CompilationUnit,
     *,
     exact: bool = False,
+    compact: bool = False,
     anonymise: bool = True,
     token_map: TokenMap = True,
 ) -> list[str]:
     """The SBT of the learner's form, or of the `exact` IR with its types.
 
-    `token_map` is True for the built-in map, False for none, or a map or its file.
+    `compact` spells the same tree in far fewer tokens. `token_map` is True for the built-in map,
+    False for none, or a map or its file.
     """
     root = (unit if exact else learner_form(unit)).ast
-    return sbt_tokens(root, typed=exact, anonymise=anonymise, token_map=as_token_map(token_map))
+    tokens = sbt_tokens(root, typed=exact, anonymise=anonymise, token_map=as_token_map(token_map))
+    return compact_tokens(tokens) if compact else tokens
 
 
 def as_token_map(token_map: TokenMap) -> Mapping[str, str]:

@@ -99,6 +99,7 @@ batch_options = stack(
 )
 sbt_options = stack(
     click.option("--exact", is_flag=True, help="Use the exact IR, not the learner's form."),
+    click.option("--compact", is_flag=True, help="Spell the same tree in far fewer tokens."),
     click.option("--anonymise/--no-anonymise", default=True, help="Call names VAR1, FUNC1, ..."),
     click.option(
         "--token-map",

@@ -37,6 +37,7 @@ def sbt(
     file: Path,
     output: Path | None,
     exact: bool,
+    compact: bool,
     anonymise: bool,
     token_map: Path | None,
     no_token_map: bool,
@@ -46,11 +47,14 @@ def sbt(
 
     \b
     cognir sbt pay.cbl
+    cognir sbt pay.cbl --compact
     cognir sbt pay.c --exact --no-anonymise --no-token-map
     """
     with reading(file, settings) as unit:
         chosen_map = False if no_token_map else token_map or True
-        tokens = cognir.sbt(unit, exact=exact, anonymise=anonymise, token_map=chosen_map)
+        tokens = cognir.sbt(
+            unit, exact=exact, compact=compact, anonymise=anonymise, token_map=chosen_map
+        )
         emit([" ".join(tokens)], output, files_read(file, unit))
 
 
