@@ -98,7 +98,7 @@ def compact_shape(tokens):
     def until_closed(name):
         first = {"If": "Arm", "Conditional": "Option"}.get(name)
         current = []
-        below = [(first, current)] if first else current
+        below = [(first, current)] if first and pending[-1] != ")" else current
         while not take(")".__eq__):
             if name == "Chain" and len(below) % 2:
                 below.append((pending.pop(), []))
