@@ -1,4 +1,4 @@
-"""Structure evidence: a program as bags of features, taken from its learner's form.
+"""Structure evidence: a program as bags of features, taken from its normal form.
 
 Variables have no names here. Each is described by where its value came from, so that the same
 calculation gives the same features however it is split over statements and temporaries.
@@ -6,11 +6,13 @@ calculation gives the same features however it is split over statements and temp
 
 from array import array
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 from zlib import crc32
 
-from cognir.analysis.learner import learner_form
+from cognir.analysis.learner import Pass
 from cognir.analysis.learner.shapes import assignment_in, is_number, variable_of
+from cognir.analysis.normal import NORMALISATIONS, normal_form
 from cognir.backends.notation import spell_number
 from cognir.backends.token_map import default_token_map
 from cognir.metamodel import nodes
@@ -23,12 +25,12 @@ from cognir.metamodel.unit import CompilationUnit
 
 # Chosen on C programs alone, by benchmarks/fit_structure.py.
 FAMILY_WEIGHTS = {
-    "text": 1.5,
+    "text": 1.0,
     "number": 0.5,
-    "operation": 2.0,
-    "formula": 1.5,
-    "control": 1.0,
-    "input": 1.5,
+    "operation": 1.5,
+    "formula": 1.0,
+    "control": 0.5,
+    "input": 1.0,
     "output": 1.0,
 }
 
@@ -57,8 +59,8 @@ class _Value(NamedTuple):
 
 
 @headroom()
-def structure_features(unit: CompilationUnit) -> Features:
-    found = _Reader(learner_form(unit).ast).read()
+def structure_features(unit: CompilationUnit, passes: Iterable[Pass] = NORMALISATIONS) -> Features:
+    found = _Reader(normal_form(unit, passes).ast).read()
     counts: Counter[int] = Counter()
     for (family, feature), count in found.items():
         counts[_FAMILY_NUMBERS[family] | _hash(feature)] += count

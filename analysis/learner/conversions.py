@@ -9,7 +9,7 @@ from cognir.metamodel import nodes
 from cognir.metamodel.nodes import Expression, Statement
 from cognir.metamodel.symbols import Origin, Scope, Symbol, SymbolKind
 from cognir.metamodel.traversal import Rules, rewrite
-from cognir.metamodel.types import CHAR, ArrayType
+from cognir.metamodel.types import CHAR, ArrayType, RecordType, Type
 
 _LARGEST_EXPONENT = 40
 
@@ -23,7 +23,7 @@ def drop_conversions(module: nodes.Module, scope: Scope) -> nodes.Module:
         nodes.Fill: _plain_fill,
         nodes.Unary: _signed_number,
         nodes.Index: _from_zero,
-        nodes.Slice: _character,
+        nodes.Slice: character_of,
         nodes.Call: _without_addresses,
         nodes.Declare: places.first_value,
         nodes.Member: places.member,
@@ -60,7 +60,7 @@ def _from_zero(node: nodes.Index) -> Expression:
     return node
 
 
-def _character(node: nodes.Slice) -> Expression:
+def character_of(node: nodes.Slice) -> Expression:
     if is_number(node.length, 1):
         return nodes.Index(node.span, node.type, node.text, plus(node.start, -1))
     return node
@@ -106,6 +106,11 @@ class _Places:
         return place
 
     def variable(self, owner: Symbol, field: Symbol) -> Symbol:
+        """A group that holds nothing but the field is the same variable."""
+        while field.parent and len(_fields_of(field.parent.type)) == 1:
+            field = field.parent
+        if field is owner:
+            return owner
         if (owner, field) not in self.variables:
             name = field.name if field.parent else f"{owner.name}.{field.name}"
             made = Symbol(field.span, name, SymbolKind.VARIABLE, field.type, owner.storage)
@@ -113,3 +118,8 @@ class _Places:
             self.scope.symbols.append(made)
             self.variables[owner, field] = made
         return self.variables[owner, field]
+
+
+def _fields_of(type_: Type) -> list[Symbol]:
+    record = type_.element if isinstance(type_, ArrayType) else type_
+    return record.fields if isinstance(record, RecordType) else []

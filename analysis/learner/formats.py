@@ -11,10 +11,20 @@ from cognir.metamodel.traversal import rewrite
 from cognir.metamodel.types import EditedType, FileType
 
 _CONVERSION = re.compile(rb"%[-+ #0']*([\d*.]*)(?:I64|[hlLqjzt]*)([A-Za-z%])")
-_WRITERS = {"DISPLAY", "printf", "fprintf", "puts", "fputs", "putchar", "putchar_unlocked"}
-_READERS = {"ACCEPT", "scanf", "fscanf", "gets", "fgets"}
+WRITERS = {"DISPLAY", "printf", "fprintf", "puts", "fputs", "putchar", "putchar_unlocked"}
+READERS = {
+    "ACCEPT",
+    "scanf",
+    "fscanf",
+    "gets",
+    "fgets",
+    "getchar",
+    "getchar_unlocked",
+    "fgetc",
+    "getc",
+}
 _PARSERS = {"TRIM", "NUMVAL", "atoi", "atol", "atoll", "atof"}
-_SPLITTERS = {"UNSTRING", "sscanf"}
+SPLITTERS = {"UNSTRING", "sscanf"}
 
 
 def drop_formats(module: nodes.Module, scope: Scope) -> nodes.Module:
@@ -27,9 +37,9 @@ def drop_formats(module: nodes.Module, scope: Scope) -> nodes.Module:
 def _intrinsic(node: Intrinsic) -> Expression:
     if node.name in _PARSERS and node.operands and node.operands[0].value:
         return node.operands[0].value
-    if node.name in _WRITERS:
-        return _with_values(node, _written(node))
-    if node.name in _READERS:
+    if node.name in WRITERS:
+        return with_values(node, _written(node))
+    if node.name in READERS:
         kept = [o for o in node.operands if o.role in ("into", "source")]
         return Intrinsic(node.span, node.type, node.name, kept, node.handlers)
     if node.name == "READ" and _is_on_standard_input(node):
@@ -64,7 +74,7 @@ def _interleave(format: nodes.Text, arguments: list[Expression]) -> list[Express
     return [*pieces, text(format.span, format.value[position:]), *pending[::-1]]
 
 
-def _with_values(node: Intrinsic, values: list[Expression]) -> Intrinsic:
+def with_values(node: Intrinsic, values: list[Expression]) -> Intrinsic:
     """The intrinsic with these operands: neighbouring texts joined, and no blanks around them."""
     joined: list[Expression] = []
     for value in values:
@@ -83,7 +93,7 @@ def _one_read_each(node: nodes.ExprStmt) -> Statement | list[Statement]:
         return node
     if call.name in ("OPEN", "CLOSE") and _is_on_standard_input(call):
         return []
-    if call.name in _READERS and len(call.operands) > 1 and call.operands[-1].role == "into":
+    if call.name in READERS and len(call.operands) > 1 and call.operands[-1].role == "into":
         return _reads(call, call.operands)
     return node
 
@@ -100,10 +110,10 @@ def _without_buffers(body: list[Statement]) -> list[Statement]:
     kept: list[Statement] = []
     for statement in body:
         if kept and (call := intrinsic_in(statement)):
-            if call.name in _SPLITTERS and (read := _read_split_by(kept[-1], call)):
+            if call.name in SPLITTERS and (read := _read_split_by(kept[-1], call)):
                 kept[-1:] = _reads(read, call.operands)
                 continue
-            if call.name in _WRITERS and (shown := _unedited(kept, call)):
+            if call.name in WRITERS and (shown := _unedited(kept, call)):
                 statement = nodes.ExprStmt(statement.span, shown)
         kept.append(statement)
     return kept
@@ -111,7 +121,7 @@ def _without_buffers(body: list[Statement]) -> list[Statement]:
 
 def _read_split_by(previous: Statement, split: Intrinsic) -> Intrinsic | None:
     read = intrinsic_in(previous)
-    if read and read.name in _READERS and len(read.operands) == 1 and split.operands:
+    if read and read.name in READERS and len(read.operands) == 1 and split.operands:
         buffer = variable_of(read.operands[0].value)
         if buffer and buffer is variable_of(split.operands[0].value):
             return read
@@ -129,4 +139,4 @@ def _unedited(before: list[Statement], write: Intrinsic) -> Intrinsic | None:
             break
         values[uses[0]], changed = move.right, True
         before.pop()
-    return _with_values(write, values) if changed else None
+    return with_values(write, values) if changed else None

@@ -107,21 +107,23 @@ def _assignment(node: Binary) -> Expression:
     if type(value) is nodes.Call and type(target) is nodes.Ident:
         # The register that takes every call's result.
         return value if target.symbol.origin is Origin.LIBRARY else node
-    if type(value) is Binary and value.operator in ("+", "*") and _same(target, value.right):
+    if type(value) is Binary and value.operator in ("+", "*") and same_value(target, value.right):
         return replace(node, right=replace(value, left=value.right, right=value.left))
     return node
 
 
-def _same(first: Expression, second: Expression) -> bool:
+def same_value(first: Expression, second: Expression) -> bool:
+    """Whether two plain expressions are spelled alike."""
     match first, second:
         case nodes.Ident(), nodes.Ident():
             return first.symbol is second.symbol
         case nodes.Number(), nodes.Number():
             return first.value == second.value
         case nodes.Index(), nodes.Index():
-            return _same(first.array, second.array) and _same(first.index, second.index)
-        case Binary(), Binary() if first.operator == second.operator:
-            return _same(first.left, second.left) and _same(first.right, second.right)
+            return same_value(first.array, second.array) and same_value(first.index, second.index)
+        case ((Binary() | Chain()), (Binary() | Chain())):
+            (ours, our_operands), (theirs, their_operands) = terms(first), terms(second)
+            return ours == theirs and all(map(same_value, our_operands, their_operands))
     return False
 
 
