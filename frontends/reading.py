@@ -6,7 +6,6 @@ from pathlib import Path
 from cognir.frontends.options import Options
 from cognir.metamodel.diagnostics import CognirError
 
-_LINE_END = re.compile("\r\n?|\x85")
 _NOT_TEXT = re.compile("[\x00-\x08\udc80-\udcff]")
 _SAMPLE = 4096
 
@@ -30,8 +29,9 @@ def read_source(path: Path, options: Options) -> str:
 def clean(text: str, options: Options) -> str:
     """The text with one kind of line end, and without the marks that editors put at its ends."""
     _check_size(len(text), options)
-    if "\r" in text or "\x85" in text:
-        text = _LINE_END.sub("\n", text)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\n" not in text:
+        text = text.replace("\x85", "\n")  # what EBCDIC's line end decodes to
     text = text.removeprefix("\ufeff")
     if "\x1a" in text and not (parts := text.partition("\x1a"))[2].strip("\x1a\n\0 "):
         text = parts[0]

@@ -44,10 +44,10 @@ def drive(machine: Machine, step: Step | None) -> None:
     except (NoValue, DecimalException) as error:
         # As a plain fault, so that no assignment in a caller takes it for its own.
         fault = Fault(str(error) if isinstance(error, NoValue) else "a number is out of range")
-        fault.node = step and step.node
+        fault.node = step.node if step else None
         raise fault from None
     except Stop as stop:
-        stop.node = stop.node or (step and step.node)
+        stop.node = stop.node or (step.node if step else None)
         raise
 
 
