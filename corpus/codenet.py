@@ -15,13 +15,24 @@ def is_codenet(folder: Path) -> bool:
 
 
 def read_codenet(folder: Path, language: Language | None) -> Iterator[Program]:
-    """The accepted C and COBOL submissions, labelled by problem."""
+    """The accepted C and COBOL submissions to the problems that are described, by problem."""
     for table in sorted(folder.glob("metadata/p[0-9]*.csv")):
+        problem = table.stem
+        if not _is_described(folder / "problem_descriptions", problem):
+            continue
         accepted = _accepted(table)
-        for file in sorted((folder / "data" / table.stem).glob("[Cc]*/*")):
-            found = LANGUAGES.get(file.parent.name.lower())
-            if found and language in (None, found) and file.stem in accepted:
-                yield Program(str(file), f"{table.stem}/{file.stem}", found, table.stem)
+        for submissions in sorted((folder / "data" / problem).glob("*/")):
+            found = LANGUAGES.get(submissions.name.lower())
+            if found and language in (None, found):
+                for file in sorted(submissions.iterdir()):
+                    if file.stem in accepted:
+                        yield Program(str(file), f"{problem}/{file.stem}", found, problem)
+
+
+def _is_described(descriptions: Path, problem: str) -> bool:
+    """A copy of CodeNet that leaves out all the descriptions loses no problem by that."""
+    page = descriptions / f"{problem}.html"
+    return not descriptions.is_dir() or (page.is_file() and bool(page.read_bytes().strip()))
 
 
 def _accepted(table: Path) -> set[str]:

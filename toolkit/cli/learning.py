@@ -1,0 +1,163 @@
+"""The commands for the paper's experiments."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+import cognir
+from cognir.cli import options
+from cognir.cli.console import emit, reporting
+from cognir.ml.recipes import CHOICES, MAX_TOKENS, MINIMUMS, PRESETS, UNIXCODER, flag
+
+_PATH = click.Path(path_type=Path)
+_COUNT = click.IntRange(min=1)
+_SHARE = click.FloatRange(0, 1)
+_ABOVE_ZERO = click.FloatRange(0, min_open=True)
+_CHOICE_MEANINGS = {
+    "input": "What the encoder reads of a program.",
+    "loss": "What it learns from.",
+    "precision": "bf16 mixes in bfloat16, in training and afterwards. [fp32]",
+}
+_COUNT_MEANINGS = {
+    "max_tokens": f"The longest window, if the encoder takes as many. [{MAX_TOKENS}]",
+    "batch_size": "Pairs in a step, in each process.",
+    "steps": "Train for this many steps, whatever --epochs is.",
+    "validate_every": "Steps between validations. [1000]",
+    "validation_size": "The most programs to validate on. [2000]",
+}
+
+_folder_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="Write to this folder, whole or not at all.",
+)
+_seed_option = click.option("--seed", default=0, metavar="N", help="Draw by this seed. [0]")
+_recipe_options = options.stack(
+    click.option("--encoder", metavar="NAME", help=f"A hub name or a folder. [{UNIXCODER}]"),
+    *(
+        click.option(flag(name), type=click.Choice(CHOICES[name]), help=meaning)
+        for name, meaning in _CHOICE_MEANINGS.items()
+    ),
+    click.option(
+        "--whole/--truncate", default=None, help="Read all of a long program, or one window."
+    ),
+    click.option("--only-short", is_flag=True, default=None, help="Train on what fits one window."),
+    *(
+        click.option(flag(name), type=click.IntRange(min=MINIMUMS[name]), metavar="N", help=meaning)
+        for name, meaning in _COUNT_MEANINGS.items()
+    ),
+    click.option("--epochs", type=_ABOVE_ZERO, metavar="N", help="Pairs for each program. [2]"),
+    click.option("--learning-rate", type=_ABOVE_ZERO, metavar="RATE", help="The rate at its peak."),
+    click.option(
+        "--dropout",
+        type=click.FloatRange(0, 1, max_open=True),
+        metavar="P",
+        help="In place of the encoder's own. 0 is much faster on a CPU.",
+    ),
+)
+
+
+def _tell(line: str) -> None:
+    click.echo(line, err=True)
+
+
+@click.command()
+@options.paths_argument
+@_folder_option
+@_seed_option
+@click.option("--validation", type=_SHARE, default=0.1, help="Its share of the C problems. [0.1]")
+@click.option("--test", type=_SHARE, default=0.1, help="Its share of the C problems. [0.1]")
+@click.option("--problems", type=_COUNT, metavar="N", help="Use only this many C problems.")
+@click.option("-r", type=_COUNT, metavar="R", help="Test on R + 1 programs of each C problem.")
+@options.limit_option("max_tokens", MAX_TOKENS, "The longest SBT in the short sets.")
+@click.option("--encoder", metavar="NAME", help="Count this encoder's tokens, and not the SBT's.")
+@options.batch_options
+def split(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
+    """Divide a labelled corpus by problem into training, validation and test sets.
+
+    COBOL is only ever tested on.
+
+    \b
+    cognir split Project_CodeNet/ -o sets/
+    cognir split corpus.jsonl --validation 0 --test 1 -r 4 -o sample/
+    """
+    from cognir.learning import describe_left_out
+
+    with reporting() as report:
+        done = cognir.split(paths, output, progress=True, report=report, **settings)
+        for name, sizes in done.sets.items():
+            _tell(f"{name}: " + ", ".join(f"{what} {count:,}" for what, count in sizes.items()))
+        if done.left_out:
+            _tell(describe_left_out(done.left_out))
+
+
+@click.command()
+@options.paths_argument
+@_folder_option
+@click.option(
+    "--preset",
+    type=click.Choice([*PRESETS, "default"]),
+    default="sbt",
+    show_default=True,
+    help="The first four are the paper's models. The options below change a preset.",
+)
+@_recipe_options
+@_seed_option
+@click.option("--restart", is_flag=True, help="Drop an unfinished training, and do not resume it.")
+@options.batch_options
+def train(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
+    """Train a model on the C programs of a split or a labelled corpus.
+
+    If it is stopped, the same command resumes it.
+
+    \b
+    cognir train sets/ --preset sbt -o models/sbt
+    cognir train corpus.jsonl --preset contrastive --encoder FacebookAI/roberta-base -o model/
+    """
+    with reporting() as report:
+        cognir.train(paths, output, tell=_tell, progress=True, report=report, **settings)
+
+
+@click.command()
+@click.argument("corpora", metavar="CORPUS...", nargs=-1, type=_PATH)
+@click.option(
+    "--cross",
+    type=(_PATH, _PATH),
+    multiple=True,
+    metavar="QUERIES POOL",
+    help="Add a column in which one corpus searches another.",
+)
+@click.option("--model", "models", type=_PATH, multiple=True, metavar="DIR", help="Add a row.")
+@click.option("--untuned", multiple=True, metavar="NAME", help="Add an encoder as published.")
+@options.format_option("text", "json")
+@options.output_option
+@options.batch_options
+def results(
+    corpora: tuple[Path, ...],
+    cross: tuple[tuple[Path, Path], ...],
+    output: Path | None,
+    format: str,
+    **settings: Any,
+) -> None:
+    """Print the paper's table: the MAP@R of each model on each corpus, below that of chance.
+
+    A split stands for its test sets.
+
+    \b
+    cognir results sets/ --untuned microsoft/unixcoder-base --model models/sbt
+    cognir results cobol.jsonl --cross cobol.jsonl c.jsonl --model models/sbt
+    """
+    if not (corpora or cross) or not (settings["models"] or settings["untuned"]):
+        raise click.UsageError("Give a CORPUS or --cross, and a --model or --untuned.")
+    with reporting() as report:
+        table = cognir.results([*corpora, *cross], progress=True, report=report, **settings)
+        text = json.dumps(asdict(table)) if format == "json" else str(table)
+        emit([text], output, [*corpora, *(path for pair in cross for path in pair)])
+
+
+COMMANDS = [split, train, results]
