@@ -14,6 +14,7 @@ from cognir.metamodel.traversal import children, walk
 _SETS_STATUS = {"OPEN", "CLOSE", "READ", "WRITE", "REWRITE", "DELETE", "START"}
 _FILLS_THE_RECORD = {"READ", "RETURN", "SORT", "MERGE"}
 _EMPTIES_THE_RECORD = {"WRITE", "REWRITE", "RELEASE", "SORT", "MERGE"}
+_LOOKS_UP_A_KEY = {"READ", "START", "DELETE"}
 _IGNORES_THE_TARGET = {"free"}
 _SHORT_CIRCUITS = {"&&", "||"}
 
@@ -133,10 +134,7 @@ class EffectFinder:
     def _declaration(self, node: nodes.Declare, always: bool) -> None:
         self._visit(node.value, always)
         self._imply(self._found.reads, node, *self._counts_in(node.symbol.type))
-        region = self.pointers.owner.region(node.symbol)
-        self._found.writes.append(
-            Access(region, node.symbol, node, named=True, direct=True, certain=always)
-        )
+        self._imply(self._found.writes, node, node.symbol, certain=always)
 
     def _call(self, call: nodes.Call, always: bool) -> None:
         found, pointers = self._found, self.pointers
@@ -211,12 +209,11 @@ class EffectFinder:
         self._imply(reads, node, file.path_variable, file.length, file.line_counter, *file.keys)
         self._imply(writes, node, file.length, file.line_counter, *number)
         self._imply(writes, node, file.status, certain=call.name in _SETS_STATUS)
-        named = [o.value for o in call.operands if o.role == "record" and o.value]
-        area = file.record and file.record.type.size
-        if not any(record.type.size == area for record in named):
-            self._imply(writes, node, file.record if call.name in _FILLS_THE_RECORD else None)
-            self._imply(reads, node, file.record if call.name in _EMPTIES_THE_RECORD else None)
-        elif call.name in _FILLS_THE_RECORD and any(o.role == "into" for o in call.operands):
+        has_target = any(operand.role == "into" for operand in call.operands)
+        if call.name in _FILLS_THE_RECORD:
+            self._imply(writes, node, file.record)
+        is_keyed = file.organization is types.Organization.INDEXED and call.name in _LOOKS_UP_A_KEY
+        if is_keyed or has_target or call.name in _EMPTIES_THE_RECORD:
             self._imply(reads, node, file.record)
 
     def _initialise(self, node: nodes.Expression, place: Place) -> None:

@@ -1,6 +1,6 @@
 """Finding one's way in a unit: nodes by class, parents, source text, and routines by name."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from functools import cached_property
 from typing import TypeAlias
@@ -80,7 +80,7 @@ class Navigator:
 
     def routine(self, name: str) -> Routine:
         """The function or paragraph of this name, in another letter case if none has it exactly."""
-        return self.routines[self._match(name, list(self.routines), "function or paragraph")]
+        return self.routines[self._match(name, self.routines, "function or paragraph")]
 
     def symbols(self, name: str) -> list[Symbol]:
         """The symbols of this name, matched as `routine` matches."""
@@ -123,10 +123,12 @@ class Navigator:
     def _parents(self) -> dict[nodes.ASTNode, nodes.ASTNode]:
         return {child: node for node in walk(self.unit.ast) for child in children(node)}
 
-    def _match(self, name: str, names: list[str], noun: str) -> str:
+    def _match(self, name: str, names: Collection[str], noun: str) -> str:
+        if name in names:
+            return name
         folded = {each.casefold(): each for each in names}
-        if name in names or name.casefold() in folded:
-            return name if name in names else folded[name.casefold()]
+        if name.casefold() in folded:
+            return folded[name.casefold()]
         near = get_close_matches(name.casefold(), list(folded), n=3)
         hint = f"; did you mean {' or '.join(folded[each] for each in near)}?" if near else ""
         raise CognirError(printable(f"{self.unit.path}: there is no {noun} `{name}`{hint}"))

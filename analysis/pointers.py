@@ -1,7 +1,8 @@
 """What each pointer may point to, and so what each call may call.
 
 This is Andersen's analysis: one set for each variable or allocation, whatever the order of the
-statements, the field, or the caller.
+statements, the field, or the caller. To keep the sets small, the members of one that grows too
+large are pooled: from then on, they count as part of the outside memory.
 """
 
 from collections import defaultdict
@@ -17,6 +18,7 @@ from cognir.metamodel.traversal import walk
 
 Targets = frozenset[Symbol]
 
+_LARGEST_SET = 32
 _NOTHING: Targets = frozenset()
 _ALLOCATORS = {"malloc", "calloc", "realloc", "alloca", "strdup", "strndup", "getline"}
 _KEEP_THEIR_OPERAND = {"strtok"}
@@ -37,12 +39,14 @@ class Pointers:
         self._carriers: dict[int, bool] = {}
         # Addresses that went into integers, or into the unnamed arguments of a call.
         self._loose = self._held[unnamed_storage("integers")] = {OUTSIDE}
+        self.pooled: set[Symbol] = set()
         self._changed = False
         rules = list(self._rules(module))
         while True:
             self._changed = False
             for rule in rules:
                 rule()
+            self._settle_pool()
             if not self._changed:
                 break
             rules.reverse()
@@ -52,7 +56,9 @@ class Pointers:
         match place:
             case nodes.Ident():
                 owner = self.owner(place.symbol)
-                return frozenset((owner, *self._bases.get(owner, ())))
+                bases = self._bases.get(owner, ())
+                is_pooled = owner in self.pooled and owner.kind is not SymbolKind.FUNCTION
+                return frozenset((owner, OUTSIDE, *bases) if is_pooled else (owner, *bases))
             case nodes.Member():
                 return self.homes(place.record)
             case nodes.Slice():
@@ -115,8 +121,8 @@ class Pointers:
         if isinstance(callee.type, types.TextType | types.RecordType):
             return list(self.callees.values()), True
         symbols = self.targets(callee)
-        known = self.functions_among(symbols)
-        return known, len(known) < len(symbols) or not known
+        known = self.functions_among(symbols | self.pooled if OUTSIDE in symbols else symbols)
+        return known, not known or not all(symbol in self.callees for symbol in symbols)
 
     def functions_among(self, symbols: Targets) -> list[Callee]:
         found = [symbol for symbol in symbols if symbol in self.callees]
@@ -129,7 +135,8 @@ class Pointers:
     def own_storage(self, call: nodes.Intrinsic) -> Targets:
         """The block that an intrinsic allocates, or what it was given in earlier calls."""
         if call.name in _ALLOCATORS:
-            return frozenset({self._block(call, f"{call.name} block", call)})
+            block = self._block(call, f"{call.name} block", call)
+            return frozenset({OUTSIDE if block in self.pooled else block})
         if call.name in _KEEP_THEIR_OPERAND:
             return self.loaded([self._block(call.name, call.name, call)])
         return _NOTHING
@@ -225,9 +232,25 @@ class Pointers:
         return self.carries(type_) or isinstance(value.type, types.PointerType | types.ArrayType)
 
     def _add(self, into: set[Symbol], targets: Targets) -> None:
+        if not self.pooled.isdisjoint(targets):
+            targets = targets - self.pooled | {OUTSIDE}
         if not targets <= into:
             into |= targets
             self._changed = True
+            if len(into) > _LARGEST_SET:
+                self.pooled |= into - {OUTSIDE}
+                into.clear()
+                into.add(OUTSIDE)
+
+    def _settle_pool(self) -> None:
+        """Takes what was pooled out of every set, and adds what it holds to the outside memory."""
+        for targets in (*self._held.values(), *self._bases.values()) if self.pooled else ():
+            if not self.pooled.isdisjoint(targets):
+                targets -= self.pooled
+                targets.add(OUTSIDE)
+                self._changed = True
+        stored = (symbol for symbol in self.pooled if symbol.kind is not SymbolKind.FUNCTION)
+        self._add(self._held[OUTSIDE], self.loaded(stored))
 
     def _store(self, homes: Iterable[Symbol], type_: types.Type, value: nodes.Expression) -> None:
         targets = self._converted(value, type_)

@@ -45,8 +45,7 @@ class Region(NamedTuple):
         return self.width if self.stride else self.stop - self.start
 
 
-@dataclass(slots=True, frozen=True)
-class Access:
+class Access(NamedTuple):
     """A read or a write, made at `node`, of what people call `symbol`.
 
     It is `named` if the source spells that name there, and `direct` if it goes through no pointer

@@ -78,7 +78,7 @@ class _Writer:
             f' {VERSION.name}="{FORMAT_VERSION}"{attributes}>'
         )
         parts += [(TYPES, type_) for type_ in self.types.types]
-        pending: list[tuple[int, Feature, Any]] = [(1, *part) for part in reversed(parts)]
+        pending: list[tuple[int, Feature, Any]] = [(1, f, part) for f, part in reversed(parts)]
         while pending:
             depth, feature, element = pending.pop()
             indent = " " * min(depth, _DEEPEST_INDENT)
@@ -93,7 +93,7 @@ class _Writer:
             yield f"{indent}<{feature.name}{attributes}{'>' if parts else '/>'}"
             if parts:
                 pending.append((depth, feature, None))
-                pending += [(depth + 1, *part) for part in reversed(parts)]
+                pending += [(depth + 1, f, part) for f, part in reversed(parts)]
         yield f"</{root}>"
 
     def _split(self, element: Any) -> tuple[str, list[tuple[Feature, Any]]]:

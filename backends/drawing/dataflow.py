@@ -150,8 +150,8 @@ def _draw_variables(
 ) -> None:
     """Fields are folded into their records, and then variables into their functions, to fit."""
     moves = Counter(move for step in steps for move in _moves(analysis, step))
-    holders = {v: f.symbol for f in analysis.flows for v in local_variables(f)}
     is_wide = len({analysis.function_of(step) for step in steps}) > 1
+    holders = {v: f.symbol for f in analysis.flows if is_wide for v in local_variables(f)}
     levels: list[Callable[[Symbol], Symbol]] = [lambda s: s, lambda s: s.root]
     levels += [lambda s: holders.get(s.root, s.root)] * is_wide
     for fold in levels:
@@ -189,7 +189,8 @@ def _moves(analysis: Analysis, step: nodes.ASTNode) -> Iterator[tuple[Symbol, Sy
 
 
 def _is_shown(access: Access) -> bool:
-    return access.named and access.direct and access.symbol.origin is not Origin.GENERATED
+    is_spelled = access.named or isinstance(access.node, nodes.Declare)
+    return is_spelled and access.direct and access.symbol.origin is not Origin.GENERATED
 
 
 def _variable_box(symbol: Symbol) -> Box:

@@ -65,8 +65,8 @@ def _lines(diagram: Diagram, link: Link) -> Iterator[str]:
     graph = {"fontname": _SANS, "labelloc": "t", "labeljust": "l", "pad": "0.25"}
     # Bounds on the effort that goes into placing a tangled graph.
     graph |= {"nslimit": "8", "mclimit": "0.7", **_ARRANGEMENTS[diagram.arrangement]}
-    node = {"shape": "box", "margin": "0.08,0.04", "height": "0.25", "width": "0.3"}
-    edge = {"color": _QUIET, "fontcolor": _QUIET, "fontsize": "9", "arrowsize": "0.65"}
+    node = {"shape": "box", "margin": "0.1,0.04", "height": "0.25", "width": "0.3"}
+    edge = {"color": _QUIET, "fontcolor": _QUIET, "fontsize": "10", "arrowsize": "0.65"}
     yield "digraph cognir {"
     yield f"graph [{_attributes(graph)} label=<{_table(cells + '<TR><TD> </TD></TR>')}>]"
     yield f"node [{_attributes(node | {'fontname': _SANS})}]"
@@ -87,7 +87,7 @@ def _network(diagram: Diagram, link: Link) -> Iterator[str]:
         if group:
             frame = {"style": "rounded,filled", "fillcolor": "#f8fafc", "color": _RULE}
             yield f"subgraph cluster_{position} {{"
-            yield f"graph [{_attributes(frame)} label=<{_font(group, _BLUE, 11, bold=True)}>]"
+            yield f"graph [{_attributes(frame)} label=<{_font(group, _BLUE, 12, bold=True)}>]"
         yield from (f"{names[box]} [{_box(box, link)}]" for box in boxes)
         if group:
             yield "}"
@@ -130,7 +130,7 @@ def _contents(box: Box, link: Link) -> str:
     cells = []
     if box.title or box.note:
         note = _font("  " * bool(box.title) + box.note, _QUIET, 9) if box.note else ""
-        title = _font(box.title, bold=True) if box.title else ""
+        title = _font(box.title, size=11, bold=True) if box.title else ""
         cells.append(f'<TR><TD ALIGN="LEFT" COLSPAN="{1 + sum(columns)}">{title}{note}</TD></TR>')
     cells += [_row(row, columns, width, link) for row in box.rows]
     return _table("\n".join(cells)) if cells else " "
@@ -143,9 +143,9 @@ def _row(row: Row, columns: list[bool], width: int, link: Link) -> str:
     colour = {"quiet": _QUIET, "padding": _QUIET, "overlay": _AMBER}.get(row.kind, _INK)
     text = row.text if after else row.text.ljust(width)
     cells = [
-        f'<TD ALIGN="RIGHT">{_font(row.before + " ", _QUIET, 8, _MONO)}</TD>' * before,
-        f'<TD ALIGN="LEFT"{target}>{_font(text, colour, 9, _MONO)}</TD>',
-        f'<TD ALIGN="LEFT">{_font(" " + row.after + " ", _QUIET, 8, _MONO)}</TD>' * after,
+        f'<TD ALIGN="RIGHT">{_font(row.before + " ", _QUIET, 9, _MONO)}</TD>' * before,
+        f'<TD ALIGN="LEFT"{target}>{_font(text, colour, 10, _MONO)}</TD>',
+        f'<TD ALIGN="LEFT">{_font(" " + row.after + " ", _QUIET, 9, _MONO)}</TD>' * after,
         f"<TD>{_bar(row)}</TD>" * bar,
     ]
     return f"<TR>{''.join(cells)}</TR>"

@@ -9,6 +9,8 @@ from cognir.metamodel.diagnostics import printable
 
 # A PNG is scaled down to this many inches a side, which bounds the memory for its pixels.
 _PNG = {"dpi": "110", "size": "70,70"}
+# Graphviz's own names: a browser would show them as tooltips, and they differ from run to run.
+_BOOKKEEPING = re.compile(rb'<title>.*?</title>\n|<!--.*?-->\n|(?<=<g) id="\w+"')
 
 
 def render(diagram: Diagram, format: str, link: Link = lambda _: None) -> bytes:
@@ -26,8 +28,7 @@ def render(diagram: Diagram, format: str, link: Link = lambda _: None) -> bytes:
         data: bytes = graph.draw(format=format, prog="dot")
     finally:
         graph.close()
-    # The titles are Graphviz's names for the boxes, which a browser would show as tooltips.
-    return re.sub(rb"<title>.*?</title>\n|<!--.*?-->\n", b"", data) if format == "svg" else data
+    return _BOOKKEEPING.sub(b"", data) if format == "svg" else data
 
 
 def _graphml(diagram: Diagram) -> bytes:

@@ -23,6 +23,7 @@ from cognir.metamodel.traversal import linked_symbols
 
 _WHOLE_VIEWS: tuple[View, ...] = ("cfg", "dataflow", "calls", "layout")
 _ROUTINE_VIEWS: tuple[View, ...] = ("cfg", "dataflow")
+_QUOTED = (nodes.ExprStmt, nodes.If, nodes.Arm, nodes.Loop, nodes.Return)
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -34,10 +35,11 @@ def page_contents(analysis: Analysis, sbt: list[str]) -> dict[str, Any]:
 class _Contents:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.sources = analysis, analysis.unit.sources
+        self.captions = Captions(analysis)
         self.tree = list(_preorder(analysis.unit.ast))
         self.node_ids = {node: n for n, (node, _, _) in enumerate(self.tree)}
         self.symbol_ids = {symbol: n for n, symbol in enumerate(analysis.own_symbols)}
-        spans = [e.span for e in (*self.node_ids, *self.symbol_ids)]
+        spans = [node.span for node in self.node_ids] + [symbol.span for symbol in self.symbol_ids]
         self.files = sorted({0, *(self.sources.index_at(start) for start, _ in spans)})
         self.wide = [
             file.base + found.start()
@@ -82,6 +84,7 @@ class _Contents:
             printable(describe_type(shown)) if shown else "",
             *self._span(node.span),
             -1 if isinstance(node, nodes.Module) else next(symbols, -1),
+            printable(self.captions.opening(node)) if isinstance(node, _QUOTED) else "",
         ]
 
     def _symbol(self, entry: References) -> dict[str, Any]:
@@ -92,11 +95,10 @@ class _Contents:
 
     def _graphs(self) -> Iterator[tuple[str, str]]:
         """Each picture is compressed, and the page unpacks only those that are looked at."""
-        captions = Captions(self.analysis)
         wanted = [(view, "") for view in _WHOLE_VIEWS]
         wanted += [(view, name) for name in self.analysis.routines for view in _ROUTINE_VIEWS]
         for view, name in wanted:
-            diagram = view_diagram(self.analysis, captions, view, Focus(function=name or None))
+            diagram = view_diagram(self.analysis, self.captions, view, Focus(function=name or None))
             svg = render(diagram, "svg", self._link)
             yield f"{view}:{name}", base64.b64encode(zlib.compress(svg)).decode()
 

@@ -1,6 +1,6 @@
 // The graphs, which were laid out when the page was made.
 
-const LEAST_FIRST_ZOOM = 0.6;
+const LEAST_FIRST_ZOOM = 0.85;
 const PER_ROUTINE = new Set(["cfg", "dataflow"]);
 const graph = { canvas: byId("canvas"), key: null, svg: null, zoom: 1, width: 0, height: 0 };
 

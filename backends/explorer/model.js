@@ -13,10 +13,11 @@ const files = contents.files.map((file, id) => {
 });
 const symbols = contents.symbols.map((row, id) => ({ ...row, id, name: row.name || "FILLER" }));
 const nodes = [];
-for (const [up, field, kind, label, type, start, end, link] of contents.nodes) {
+for (const [up, field, kind, label, type, start, end, link, quote] of contents.nodes) {
   const parent = nodes[up];
   const node = { id: nodes.length, parent, field, kind, label, type, start, end, children: [] };
   node.symbol = symbols[link];
+  node.quote = quote;
   node.depth = parent ? parent.depth + 1 : 0;
   parent?.children.push(node);
   fileAt(start).nodes.push(node);

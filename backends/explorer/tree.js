@@ -9,7 +9,7 @@ function treeItem(node) {
   if (NAMED_FIELDS.has(node.field)) row.append(span("quiet", `${node.field}:`));
   row.append(span("class", node.kind));
   if (node.label) row.append(span(COLOURS[node.kind] ?? (node.symbol ? "name" : ""), node.label));
-  if (node.type) row.append(span("quiet", node.type));
+  if (node.type || node.quote) row.append(span("quiet", node.type || node.quote));
   row.style.paddingLeft = `calc(12px + ${2 * node.depth}ch)`;
   Object.assign(row, { role: "treeitem", id: `row-${node.id}`, ariaLevel: node.depth + 1 });
   if (node.children.length) row.ariaExpanded = false;

@@ -86,7 +86,9 @@ class Watcher(Observer):
 
     def check(self, frame, variable, at, writer):
         source = writer and (writer[1] if writer[0] is frame else writer[0].callers.get(frame))
-        if source is frame.step and frame is not self.frames[-1]:
+        # A callee may read what it wrote, and so may a first value that packs bit-fields.
+        is_internal = frame is not self.frames[-1] or isinstance(source, nodes.Declare)
+        if source is frame.step and is_internal:
             return
         if (key := (frame.step, variable, at, source)) in self.checked:
             return
@@ -94,7 +96,7 @@ class Watcher(Observer):
         owner = variable and self.analysis.pointers.owner(variable)
         reaching = self.analysis.reaching(frame.function)
         for read in self.analysis.effects[frame.step].reads:
-            if covers(read.region, owner, at):
+            if covers(read.region, owner, at, self.analysis.pointers.pooled):
                 for step, write in reaching.definitions(frame.step, read.region):
                     is_first = not write or (not writer and isinstance(step, nodes.Declare))
                     if step is source or (not source and is_first):
@@ -110,11 +112,11 @@ class Watcher(Observer):
         )
 
 
-def covers(region, variable, at):
+def covers(region, variable, at, pooled):
     if not variable:
         return region.variable.storage in (Storage.NONE, Storage.BASED)
     if region.variable is OUTSIDE:
-        return variable.storage is Storage.AUTOMATIC
+        return variable.storage is Storage.AUTOMATIC or variable in pooled
     return region.overlaps(Region(variable, at, at + 1))
 
 
