@@ -1,10 +1,12 @@
 """A transformer that turns a program's text into one vector, and its model folder."""
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -12,10 +14,10 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import MODEL_MAPPING, AutoConfig, PreTrainedConfig, PreTrainedModel
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
-from transformers.utils import logging
+from transformers.utils import logging as library_logging
 
 from cognir.metamodel.diagnostics import CognirError
-from cognir.ml.models import Vectors, write_manifest
+from cognir.ml.models import MANIFEST, Vectors, load_model, write_manifest
 from cognir.ml.recipes import Recipe
 from cognir.ml.texts import READERS
 from cognir.ml.tokenizing import Layout, Window, learned_layout, published_layout
@@ -135,6 +137,8 @@ def published_encoder(name: str, recipe: Recipe) -> Encoder:
 
 
 def layout_of(name: str, max_tokens: int) -> Layout:
+    if (Path(name) / MANIFEST).is_file() and isinstance(ours := load_model(Path(name)), Encoder):
+        return replace(ours.layout, max_tokens=max_tokens)
     with _blaming(f"cannot load the encoder `{name}`"):
         return published_layout(name, max_tokens)
 
@@ -147,7 +151,7 @@ def new_encoder(texts: Sequence[str], recipe: Recipe) -> Encoder:
         "max_position_embeddings": recipe.max_tokens,
     }
     config = _config(_FROM_SCRATCH | sizes)
-    return Encoder(MODEL_MAPPING[type(config)](config), layout, recipe)
+    return Encoder(_class_of(config)(config), layout, recipe)
 
 
 def _config(settings: dict[str, Any]) -> PreTrainedConfig:
@@ -165,15 +169,18 @@ def _config(settings: dict[str, Any]) -> PreTrainedConfig:
     return AutoConfig.for_model(kind, **kept)
 
 
+def _class_of(config: PreTrainedConfig) -> Any:
+    return MODEL_MAPPING[type(config)]
+
+
 def _network(name: str | None, settings: dict[str, Any], **weights: Any) -> PreTrainedModel:
     config = _config(settings)
-    network: PreTrainedModel
-    network, loaded = MODEL_MAPPING[type(config)].from_pretrained(
+    network, loaded = _class_of(config).from_pretrained(
         name, config=config, dtype=torch.float32, output_loading_info=True, **weights
     )
     if missing := [key for key in loaded["missing_keys"] if not key.startswith("pooler.")]:
         raise ValueError(f"it has no weights for {min(missing)}")
-    return network
+    return cast(PreTrainedModel, network)
 
 
 def _positions(network: PreTrainedModel) -> int:
@@ -186,9 +193,10 @@ def _positions(network: PreTrainedModel) -> int:
 @contextmanager
 def _blaming(subject: str) -> Iterator[None]:
     """Hushes the libraries, and gives their faults, which share no class, as one line."""
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity(logging.CRITICAL)
-    logging.disable_progress_bar()
+    output: Any = library_logging
+    verbosity, had_bars = output.get_verbosity(), output.is_progress_bar_enabled()
+    output.set_verbosity(logging.CRITICAL)
+    output.disable_progress_bar()
     try:
         yield
     except MemoryError:
@@ -198,6 +206,6 @@ def _blaming(subject: str) -> Iterator[None]:
         cause = f"it lacks {cause}" if isinstance(error, KeyError) else cause
         raise CognirError(f"{subject}: {cause}") from error
     finally:
-        logging.set_verbosity(verbosity)
+        output.set_verbosity(verbosity)
         if had_bars:
-            logging.enable_progress_bar()
+            output.enable_progress_bar()

@@ -125,7 +125,10 @@ class Training:
             checkpoint.step += 1
             for group in stepper.param_groups:
                 group["lr"] = recipe.learning_rate * _schedule(step, steps)
-            losses.append(self._step(shared, stepper))
+            try:
+                losses.append(self._step(shared, stepper))
+            except torch.OutOfMemoryError as error:
+                raise CognirError("out of memory; lower --batch-size or --max-tokens") from error
             is_due = step % recipe.validate_every == 0 or step == steps
             if is_due:
                 entry = {"step": checkpoint.step, "stage": stage, "loss": fmean(losses)}
@@ -138,7 +141,8 @@ class Training:
 
     def _with_bar(self, steps: range, stage: str) -> Iterable[int]:
         hidden = None if self.progress else True  # None shows it in a terminal only
-        return tqdm(steps, stage, steps.stop - 1, False, initial=steps.start - 1, disable=hidden)
+        done, total = steps.start - 1, steps.stop - 1
+        return tqdm(steps, stage, total, initial=done, unit=" steps", leave=False, disable=hidden)
 
     def _step(self, objective: Objective, optimizer: torch.optim.Optimizer) -> float:
         accelerator, step = self.accelerator, self.checkpoint.step

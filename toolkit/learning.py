@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from itertools import islice
 from os import PathLike
@@ -19,7 +19,7 @@ from cognir.metamodel.unit import CompilationUnit
 from cognir.ml import splits
 from cognir.ml.folders import FolderKind
 from cognir.ml.models import MANIFEST, load_model
-from cognir.ml.recipes import MAX_TOKENS, PRESETS, RECIPE_FIELDS, flag, recipe_for
+from cognir.ml.recipes import MAX_TOKENS, PRESETS, RECIPE_FIELDS, Recipe, flag, recipe_for
 from cognir.ml.splits import Problems
 from cognir.ml.texts import READERS, sbt_text
 from cognir.processing import BatchSettings, process
@@ -27,6 +27,7 @@ from cognir.ranking import Evaluation, evaluate
 from cognir.settings import AnyPath, Paths, as_paths
 
 Input = TypeVar("Input")
+Tell = Callable[[str], None]
 
 _SETS = ("train", "validation", "test", "test-cobol")
 _SPLIT = FolderKind(
@@ -39,7 +40,9 @@ _SPLIT = FolderKind(
         for pairs in ("", "-pairs")
     ],
 )
-_MODEL = FolderKind("model", MANIFEST, ("config.json", "tokenizer.json", "model.safetensors"))
+_MODEL = FolderKind(
+    "model", MANIFEST, ("config.json", "tokenizer.json", "model.safetensors", "weights.safetensors")
+)
 # The paper's R for each test set.
 _PAPER_R = {"test": 299, "test-short": 99, "test-cobol": 2, "test-cobol-short": 1}
 _HELD_OUT = 0.1
@@ -106,8 +109,7 @@ def split(
         if not done.sets:
             raise CognirError(f"no problem has {(r or 1) + 1} programs, so nothing was written")
         record = {"seed": seed, "max_tokens": max_tokens, "encoder": encoder and str(encoder)}
-        record |= {"sets": done.sets, "left_out": done.left_out}
-        (folder / _SPLIT.marker).write_text(json.dumps(record, indent=2) + "\n")
+        (folder / _SPLIT.marker).write_text(json.dumps(record | asdict(done), indent=2) + "\n")
     return done
 
 
@@ -216,7 +218,7 @@ def train(
     *,
     preset: str = "sbt",
     restart: bool = False,
-    tell: Callable[[str], None] = lambda _: None,
+    tell: Tell = lambda _: None,
     **settings: Any,
 ) -> Path:
     """Train a model on the C programs of a split or a labelled corpus, and give its folder.
@@ -228,20 +230,29 @@ def train(
     changes = {n: v for n in RECIPE_FIELDS if (v := settings.pop(n, None)) is not None}
     _MODEL.check(folder, paths)
     if preset == "default":
-        _train_default(paths, folder, changes, partial(_c_programs, tell=tell, **settings))
-        return folder
-    recipe = recipe_for(preset, changes)
-    with _ml_extra(f"the preset `{preset}`"):
+        _train_default(paths, folder, changes, tell, settings)
+    else:
+        _train_encoder(paths, folder, recipe_for(preset, changes), restart, tell, settings)
+    return folder
+
+
+def _train_encoder(
+    paths: list[Path], folder: Path, recipe: Recipe, restart: bool, tell: Tell, settings: Any
+) -> None:
+    with _ml_extra("training"):
         from cognir.ml.training import Training
     training = Training(recipe, tell, settings.get("progress", False))
     if not training.is_main:
         settings |= {"progress": False, "report": None}
-    read = partial(_c_programs, reader=READERS[recipe.input], tell=training.tell, **settings)
-    problems = splits.by_problem(read(_set_of(paths, "train")))
-    if held_out := [
-        path for path in _set_of(paths, "validation") if path not in paths and path.exists()
-    ]:
-        validation = splits.by_problem(read(held_out))
+
+    def read(corpora: list[Path]) -> Problems[str]:
+        reader = READERS[recipe.input]
+        return splits.by_problem(_c_programs(corpora, reader, training.tell, settings))
+
+    problems = read(_training_sets(paths))
+    held_out = [path / "validation.jsonl" for path in paths if _is_split(path)]
+    if held_out := [path for path in held_out if path.exists()]:
+        validation = read(held_out)
         problems = {label: problems[label] for label in problems if label not in validation}
     else:
         problems, validation, _ = splits.divide(problems, recipe.seed, validation=_HELD_OUT)
@@ -251,34 +262,34 @@ def train(
             training.encoder.save(unfinished, training=record)
         training.checkpoint.remove()
     training.accelerator.wait_for_everyone()
-    return folder
 
 
 def _train_default(
-    paths: list[Path], folder: Path, changes: dict[str, Any], read: Callable[..., Any]
+    paths: list[Path], folder: Path, changes: dict[str, Any], tell: Tell, settings: Any
 ) -> None:
     seed = changes.pop("seed", 0)
     if changes:
         raise CognirError(f"the preset `default` takes no {flag(min(changes))}")
-    from cognir.ml import bag
-
-    with _ml_extra("the preset `default`"):
-        from cognir.ml.bag_training import train_bag
-    programs = read(_set_of(paths, "train"), bag.read)
+    with _ml_extra("training"):
+        from cognir.ml import bag, bag_training
+    programs = _c_programs(_training_sets(paths), bag.read, tell, settings)
     with _MODEL.writing(folder) as unfinished:
-        train_bag(programs, unfinished, seed=seed)
+        bag_training.train_bag(programs, unfinished, seed=seed)
 
 
-def _set_of(paths: list[Path], name: str) -> list[Path]:
-    """The paths, with the named set in place of each split."""
-    return [path / f"{name}.jsonl" if (path / _SPLIT.marker).is_file() else path for path in paths]
+def _is_split(path: Path) -> bool:
+    return (path / _SPLIT.marker).is_file()
+
+
+def _training_sets(paths: list[Path]) -> list[Path]:
+    return [path / "train.jsonl" if _is_split(path) else path for path in paths]
 
 
 def _c_programs(
     paths: Paths,
     reader: Callable[[CompilationUnit], Input],
-    tell: Callable[[str], None],
-    **settings: Unpack[BatchSettings],
+    tell: Tell,
+    settings: BatchSettings,
 ) -> list[tuple[str, Input]]:
     """No COBOL label is learned from, so that results on COBOL are zero-shot."""
     programs = []
@@ -361,7 +372,7 @@ def _columns(
             path.stat()
         if len(paths) > 1:
             yield paths[0], paths[1]
-        elif (paths[0] / _SPLIT.marker).is_file():
+        elif _is_split(paths[0]):
             tests = (paths[0] / f"{name}.jsonl" for name in _PAPER_R)
             yield from ((test, None) for test in tests if test.exists())
         else:
@@ -370,7 +381,7 @@ def _columns(
 
 def _title(corpus: Path) -> str:
     name = corpus.name.removesuffix(".gz").removesuffix(".jsonl")
-    return f"{corpus.parent.name}/{name}" if (corpus.parent / _SPLIT.marker).is_file() else name
+    return f"{corpus.parent.name}/{name}" if _is_split(corpus.parent) else name
 
 
 def _as_published(name: str, stack: ExitStack) -> Path:
