@@ -36,6 +36,16 @@ def sbt_tokens(
     return traversal.tokens
 
 
+@headroom()
+def placed_tokens(
+    root: nodes.ASTNode, *, anonymise: bool, token_map: Mapping[str, str]
+) -> tuple[list[str], dict[nodes.ASTNode, int]]:
+    """The tokens for a tree, without types, and the index of the bracket that opens each node."""
+    traversal = _PlacingTraversal(anonymise, token_map)
+    traversal.visit(root)
+    return traversal.tokens, traversal.places
+
+
 class _Traversal:
     def __init__(self, typed: bool, anonymise: bool, token_map: Mapping[str, str]) -> None:
         self.typed, self.anonymise, self.token_map = typed, anonymise, token_map
@@ -107,6 +117,17 @@ class _Traversal:
 
     def mapped(self, name: str) -> str:
         return _word(self.token_map.get(name, name))
+
+
+class _PlacingTraversal(_Traversal):
+    def __init__(self, anonymise: bool, token_map: Mapping[str, str]) -> None:
+        super().__init__(False, anonymise, token_map)
+        self.places: dict[nodes.ASTNode, int] = {}
+
+    def visit(self, node: Any) -> None:
+        if type(node) is not Symbol:
+            self.places[node] = len(self.tokens)
+        super().visit(node)
 
 
 def _escape(text: bytes) -> str:

@@ -1,9 +1,10 @@
-"""Programs exported for each CPU second, and the memory that takes.
+"""Programs exported for each CPU second, the memory that takes, and the rows' lengths.
 
-python benchmarks/export_speed.py CORPUS [--jobs N]...
+python benchmarks/export_speed.py CORPUS [--jobs N]... [--ending .parquet] [-- EXPORT OPTIONS]
 """
 
 import hashlib
+import json
 import os
 import subprocess
 import sys
@@ -16,27 +17,36 @@ import click
 
 @click.command()
 @click.argument("corpus", type=click.Path(exists=True, path_type=Path))
+@click.argument("options", nargs=-1)
 @click.option("--jobs", "all_jobs", multiple=True, type=int, default=(1, 2))
-def main(corpus: Path, all_jobs: tuple[int, ...]) -> None:
+@click.option("--ending", default=".jsonl")
+def main(corpus: Path, options: tuple[str, ...], all_jobs: tuple[int, ...], ending: str) -> None:
     for jobs in all_jobs:
         with tempfile.TemporaryDirectory() as folder:
-            output = Path(folder, "sbt.jsonl")
-            arguments = ["export", str(corpus), "-o", str(output), "--jobs", str(jobs)]
+            output, summary = Path(folder, f"rows{ending}"), Path(folder, "summary.json")
+            arguments = [corpus, "-o", output, "--summary", summary, "--jobs", str(jobs), *options]
             start = time.perf_counter()
             export = subprocess.Popen(
-                [sys.executable, "-m", "cognir", *arguments], stderr=subprocess.DEVNULL
+                [sys.executable, "-m", "cognir", "export", *map(str, arguments)],
+                stderr=subprocess.DEVNULL,
             )
             usage = os.wait4(export.pid, 0)[2]
             wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-            digest, rows = hashlib.sha256(), 0
-            with output.open("rb") as lines:
-                for line in lines:
-                    digest.update(line)
-                    rows += 1
+            if not summary.exists():
+                raise click.ClickException("the export wrote nothing; run it alone to see why")
+            counts, size = json.loads(summary.read_bytes()), output.stat().st_size
+            with output.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        rows = counts["rows"]
         print(
             f"--jobs {jobs}: {rows:,} rows in {wall:.0f} s, {rows / cpu:.0f} a CPU second,"
-            f" largest process {usage.ru_maxrss / 1024:.0f} MB, SHA-256 {digest.hexdigest()[:12]}"
+            f" largest process {usage.ru_maxrss / 1024:.0f} MB, {size / 1e6:.1f} MB written,"
+            f" SHA-256 {digest[:12]}"
         )
+    print(
+        f"tokens a row: mean {counts['tokens'] / rows:.0f}, median {counts['lengths']['median']};"
+        f" {1 - counts['too_long'] / rows:.1%} of rows fit {counts['max_tokens']}"
+    )
 
 
 if __name__ == "__main__":

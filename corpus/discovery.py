@@ -6,7 +6,7 @@ from pathlib import Path
 from cognir.corpus.codenet import is_codenet, read_codenet
 from cognir.corpus.languages import PROGRAM_ENDINGS, language_of, program_language_of
 from cognir.corpus.program import Program
-from cognir.corpus.rows import is_json_lines, read_rows
+from cognir.corpus.rows import count_rows, is_json_lines, read_rows
 from cognir.frontends.finder import files_under
 from cognir.frontends.options import Language, Options
 
@@ -37,6 +37,23 @@ def find_programs(
             yield program
         if problem:
             yield Program(str(path), None, problem=problem)
+
+
+def count_programs(paths: list[Path], language: Language | None, options: Options) -> int | None:
+    """About how many `find_programs` gives, if that is quick to tell and uses up no pipe."""
+    total = 0
+    for path in paths:
+        if path.is_dir():
+            if is_codenet(path):
+                return None
+            total += sum(1 for _ in _under(path, language, options))
+        elif not is_json_lines(path):
+            total += 1
+        elif (rows := count_rows(path)) is None:
+            return None
+        else:
+            total += rows
+    return total
 
 
 def file_program(path: Path, language: Language | None, options: Options) -> Program:

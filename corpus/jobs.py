@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from cognir.corpus.program import Program
 from cognir.metamodel.diagnostics import CognirError
@@ -17,6 +17,8 @@ Row = TypeVar("Row")
 _BATCH_BYTES = 32_000
 _BYTES_FOR_A_PROGRAM = 200
 _BATCHES_AHEAD = 8
+
+_workers_job: Callable[[Program], Any]
 
 
 def cores() -> int:
@@ -31,7 +33,7 @@ def run_job(
     The job and its rows must pickle. Work too small to share is done in this process.
     """
     jobs = jobs or cores()
-    batches = _batches(programs)
+    batches = batches_of(programs, _BATCH_BYTES)
     first = list(islice(batches, max(jobs, 3)))
     if jobs == 1 or len(first) < 3:
         for batch in chain(first, batches):
@@ -46,21 +48,28 @@ def _run_in_pool(
     # Imported here because it takes longer than parsing a small file.
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker)
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(job,))
     try:
-        submitted = (pool.submit(_run_batch, job, batch) for batch in batches)
-        pending = deque(islice(submitted, workers * _BATCHES_AHEAD))
-        while pending:
-            yield from pending.popleft().result()
-            pending += islice(submitted, 1)
+        submitted = (pool.submit(_run_batch, batch) for batch in batches)
+        yield from results_in_order(submitted, lambda: workers * _BATCHES_AHEAD)
     except BrokenProcessPool as error:
         raise CognirError("a worker was killed; if memory ran out, try fewer --jobs") from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and never outlive it."""
+def results_in_order(futures: Iterator[Any], ahead: Callable[[], int]) -> Iterator[Any]:
+    """The rows of batches that are submitted as they are drawn, only so many `ahead` at a time."""
+    pending = deque(islice(futures, ahead()))
+    while pending:
+        yield from pending.popleft().result()
+        pending += islice(futures, max(ahead() - len(pending), 0))
+
+
+def _start_worker(job: Callable[[Program], Any]) -> None:
+    """Keep the job, which may be large. Leave Ctrl-C to the parent, and never outlive it."""
+    global _workers_job
+    _workers_job = job
     from multiprocessing import parent_process
     from threading import Thread
 
@@ -74,16 +83,16 @@ def _start_worker() -> None:
     Thread(target=follow_parent, daemon=True).start()
 
 
-def _run_batch(job: Callable[[Program], Row], batch: list[Program]) -> list[Row]:
-    return [job(program) for program in batch]
+def _run_batch(batch: list[Program]) -> list[Any]:
+    return [_workers_job(program) for program in batch]
 
 
-def _batches(programs: Iterable[Program]) -> Iterator[list[Program]]:
+def batches_of(programs: Iterable[Program], batch_bytes: int) -> Iterator[list[Program]]:
     batch, size = [], 0
     for program in programs:
         batch.append(program)
         size += _BYTES_FOR_A_PROGRAM + _size(program)
-        if size >= _BATCH_BYTES:
+        if size >= batch_bytes:
             yield batch
             batch, size = [], 0
     if batch:

@@ -5,10 +5,15 @@ import json
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO, Any
 
 from cognir.corpus.languages import LANGUAGES
 from cognir.corpus.program import Program
 from cognir.frontends.options import Language, Options
+
+# A corpus up to this size is counted in about a second.
+_MOST_BYTES_TO_COUNT = 32 * 2**20
+_UNREADABLE = (OSError, EOFError, zlib.error, UnicodeError)
 
 
 def is_json_lines(path: Path) -> bool:
@@ -17,17 +22,33 @@ def is_json_lines(path: Path) -> bool:
 
 def read_rows(path: Path, language: Language | None, options: Options) -> Iterator[Program]:
     """A program for each row. One that is not a proper row comes with its problem."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     number = 0
     try:
-        with opener(path, "rt", encoding=options.encoding, errors="surrogateescape") as lines:
+        with _open(path, "rt", encoding=options.encoding, errors="surrogateescape") as lines:
             for number, line in enumerate(lines, 1):
                 if line.strip(" \t\n\x1a"):
                     yield _program(line, path, number, language)
-    except (OSError, EOFError, zlib.error, UnicodeError) as error:
+    except _UNREADABLE as error:
         cause = getattr(error, "strerror", None) or error
         after = f" after line {number}" if number else ""
         yield Program(str(path), None, problem=f"cannot read the corpus{after}: {cause}")
+
+
+def count_rows(path: Path) -> int | None:
+    """The lines that are not blank, or None for a corpus that is large, unreadable or a pipe."""
+    try:
+        if not path.is_file() or path.stat().st_size > _MOST_BYTES_TO_COUNT:
+            return None
+        with _open(path, "rb") as lines:
+            return sum(not line.isspace() for line in lines)
+    except _UNREADABLE:
+        return None
+
+
+def _open(path: Path, mode: str, **decoding: str) -> IO[Any]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    file: IO[Any] = opener(path, mode, **decoding)
+    return file
 
 
 def _program(line: str, path: Path, number: int, language: Language | None) -> Program:

@@ -80,6 +80,15 @@ def test_export_reports_a_bad_file_and_writes_the_rest(estate):
     assert rows[0]["sbt"] == cognir(f"sbt {rows[0]['index']}").stdout.split()
 
 
+def test_export_takes_its_switches_and_gives_an_account(estate):
+    done = cognir("export . --unit function --compact --deduplicate --max-tokens 25 --summary s")
+    lengths = [len(json.loads(line)["sbt"]) for line in done.stdout.splitlines()]
+    summary = json.loads((estate / "s").read_text())
+    assert (summary["rows"], summary["lengths"]["max"]) == (len(lengths), max(lengths))
+    assert f"wrote {len(lengths)} rows; left out {summary['duplicates']} duplicate" in done.stderr
+    assert f"; {sum(length > 25 for length in lengths)} rows over 25" in done.stderr
+
+
 def test_rank_writes_codexglue_predictions():
     first = cognir("rank . --top 1").stdout.splitlines()[0]
     assert json.loads(first) == {"index": "calendar.cbl", "answers": ["leap.c"]}
@@ -94,6 +103,10 @@ def test_rank_writes_codexglue_predictions():
         ("sbt gcd.c -o gcd.c", 1, "is an input"),
         ("check . -o gcd.c", 1, "is an input"),
         ("export . -o pay.cbl", 1, "is an input"),
+        ("export . -o nowhere/out.jsonl", 1, "nowhere/out.jsonl: No such file"),
+        ("export . -o out.jsonl --summary gcd.c", 1, "is an input"),
+        ("export . -o out.jsonl --summary out.jsonl", 1, "a file each"),
+        ("export gone.c -o out.parquet", 1, "nothing was written"),
         ("sbt gcd.c -o /dev/full", 1, "No space left"),
         ("sbt gcd.c --max-source-bytes 9", 1, "--max-source-bytes"),
         ("sbt pay.cbl --encoding utf-16", 1, "--encoding"),
@@ -116,15 +129,17 @@ def test_an_interrupted_export_leaves_the_old_output(stop, estate):
     (estate / "rows.jsonl").write_text(f"{row}\n" * 50_000)
     (estate / "out.jsonl").write_text("old")
     before = set(estate.iterdir())
+    work = estate / ".out.jsonl.resume"
     arguments = [*COMMAND, "export", "rows.jsonl", "-o", "out.jsonl"]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
-        while not any(path.stat().st_size for path in set(estate.iterdir()) - before):
+        while not work.exists() or work.stat().st_size < 20_000:
             assert process.poll() is None
             time.sleep(0.01)
         process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 128 + stop
-    assert (set(estate.iterdir()), (estate / "out.jsonl").read_text()) == (before, "old")
+    assert set(estate.iterdir()) - before == {work}
+    assert (estate / "out.jsonl").read_text() == "old"
 
 
 def test_run_loads_saves_and_traces(estate):

@@ -11,8 +11,10 @@ from itertools import count, islice
 import pytest
 
 import cognir
+from cognir.corpus.discovery import count_programs
 from cognir.corpus.jobs import run_job
 from cognir.corpus.program import Program
+from cognir.frontends.options import Options
 from support import cobol_program
 
 C = 'int main() { puts("hi"); }\n'
@@ -101,6 +103,14 @@ def test_what_is_missing_or_empty_is_an_error(tmp_path):
         "the corpus has no rows",
         "there is no such file",
     ]
+
+
+def test_programs_are_counted_ahead_unless_that_would_use_up_a_pipe(tmp_path):
+    write(tmp_path, {"src/a.c": C, "src/a.h": "", "src/b.cbl": COBOL, "rows.jsonl": "{}\n\n{}\n{}"})
+    paths = [tmp_path / "src", tmp_path / "src" / "a.c", tmp_path / "rows.jsonl"]
+    assert count_programs(paths, None, Options()) == len(messages(*paths)) == 6
+    os.mkfifo(tmp_path / "pipe.jsonl")
+    assert count_programs([tmp_path / "pipe.jsonl"], None, Options()) is None
 
 
 def endless_programs():

@@ -1,21 +1,16 @@
-"""Checking and exporting many programs."""
+"""Checking many programs."""
 
-import json
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from os import PathLike
-from typing import Any, BinaryIO, Unpack
+from typing import Any, Unpack
 
 from cognir.corpus.program import Program
-from cognir.files import whole_file
+from cognir.exporting import export as export
 from cognir.metamodel.census import Census, take_census
-from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
+from cognir.metamodel.diagnostics import Diagnostic, Severity
 from cognir.metamodel.unit import CompilationUnit
 from cognir.processing import BatchSettings, process
-from cognir.rendering import TokenMap, as_token_map, sbt
-from cognir.settings import AnyPath, Paths, as_paths
+from cognir.settings import Paths
 
 
 @dataclass(slots=True)
@@ -51,59 +46,3 @@ def check(paths: Paths, **settings: Unpack[BatchSettings]) -> Iterator[Report]:
 
 def _report(program: Program, unit: CompilationUnit) -> Report:
     return Report(program.path, unit.language, take_census(unit), unit.diagnostics)
-
-
-@dataclass(slots=True)
-class Exported:
-    """How many rows `export` wrote, and the programs that it left out for their errors."""
-
-    rows: int
-    failed: list[str]
-
-
-def export(
-    paths: Paths,
-    output: AnyPath | BinaryIO,
-    *,
-    exact: bool = False,
-    compact: bool = False,
-    anonymise: bool = True,
-    token_map: TokenMap = True,
-    **settings: Unpack[BatchSettings],
-) -> Exported:
-    """Write a row of `index`, `label`, `language` and `sbt` for each program that has no error."""
-    paths = as_paths(paths)
-    task = partial(_row, exact, compact, anonymise, dict(as_token_map(token_map)))
-    exported = Exported(0, [])
-    if str(output).lower().endswith(".parquet"):
-        raise CognirError(f"{output}: an export is JSON Lines; end its name in .jsonl or .jsonl.gz")
-    with ExitStack() as stack:
-        file: Any = output
-        if isinstance(output, str | PathLike):
-            file = stack.enter_context(whole_file(output, inputs=paths))
-        for outcome in process(paths, task, **settings):
-            if outcome.failed:
-                exported.failed.append(outcome.path)
-            else:
-                file.write(outcome.result)
-                exported.rows += 1
-        if not exported.rows:
-            raise CognirError("no program could be read, so nothing was written")
-    return exported
-
-
-def _row(
-    exact: bool,
-    compact: bool,
-    anonymise: bool,
-    token_map: Mapping[str, str],
-    program: Program,
-    unit: CompilationUnit,
-) -> bytes:
-    row = {
-        "index": program.index,
-        "label": program.label,
-        "language": unit.language,
-        "sbt": sbt(unit, exact=exact, compact=compact, anonymise=anonymise, token_map=token_map),
-    }
-    return json.dumps(row, separators=(",", ":")).encode() + b"\n"

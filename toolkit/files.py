@@ -1,8 +1,10 @@
 """Output files that appear whole or not at all."""
 
+import errno
 import gzip
 import os
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
@@ -13,17 +15,51 @@ from cognir.frontends.options import Options
 from cognir.metamodel.diagnostics import CognirError
 from cognir.settings import AnyPath
 
+_LONGEST_STEM = 200  # a name has at most 255 bytes
+
 
 @contextmanager
-def whole_file(path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> Iterator[BufferedIOBase]:
-    """A file that takes its name once the block ends well. The ending `.gz` compresses it."""
-    with _replacing(Path(path), inputs) as file:
+def whole_file(
+    path: AnyPath, *, inputs: Iterable[AnyPath] = (), is_locked: bool = False
+) -> Iterator[BufferedIOBase]:
+    """A file that takes its name once the block ends well. The ending `.gz` compresses it.
+
+    A caller that `is_locked` against other writers takes over what a killed one left half written.
+    """
+    check_output(path, inputs)
+    with _replacing(Path(path), "partial" if is_locked else f"{os.getpid()}.partial") as file:
         if Path(path).suffix.lower() == ".gz":
             # With no name or time in its header, equal content gives an equal file.
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as compressed:
                 yield compressed
         else:
             yield file
+
+
+def check_output(path: AnyPath, inputs: Iterable[AnyPath]) -> None:
+    """Refuse a file that must not or cannot be written. Long work calls this before it starts."""
+    file = Path(path)
+    if is_device(file):
+        return
+    if file.exists() and any(_holds(Path(given), file) for given in inputs):
+        raise CognirError(f"{path}: this is an input, and is not to be overwritten")
+    if not os.access(folder := file.resolve().parent, os.W_OK):
+        cause = errno.EACCES if folder.exists() else errno.ENOENT
+        raise OSError(cause, os.strerror(cause), str(path))
+
+
+def is_device(path: Path) -> bool:
+    """Whether it is a pipe or the like, which is written in place."""
+    return path.exists() and not path.is_file()
+
+
+def hidden_beside(path: Path, ending: str) -> Path:
+    """A name for work on this file, in the folder where the file really is."""
+    target = path.resolve()
+    name = os.fsencode(target.name)
+    if len(name) > _LONGEST_STEM:
+        name = b"%x" % zlib.crc32(name)
+    return target.with_name(f".{os.fsdecode(name)}.{ending}")
 
 
 def _holds(given: Path, file: Path) -> bool:
@@ -35,15 +71,12 @@ def _holds(given: Path, file: Path) -> bool:
 
 
 @contextmanager
-def _replacing(path: Path, inputs: Iterable[AnyPath]) -> Iterator[BufferedIOBase]:
-    if path.exists() and not path.is_file():
+def _replacing(path: Path, ending: str) -> Iterator[BufferedIOBase]:
+    if is_device(path):
         with path.open("wb") as device:
             yield device
         return
-    if path.exists() and any(_holds(Path(given), path) for given in inputs):
-        raise CognirError(f"{path}: this is an input, and is not to be overwritten")
-    target = path.resolve()
-    partial = target.with_name(f".{target.name[:100]}.{os.getpid()}.partial")
+    target, partial = path.resolve(), hidden_beside(path, ending)
     try:
         with partial.open("wb") as file:
             yield file

@@ -1,12 +1,12 @@
 """Running a task on the IR of every program under some paths."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, TypeVar, Unpack
 
-from cognir.corpus.discovery import find_programs
+from cognir.corpus.discovery import count_programs, find_programs
 from cognir.corpus.jobs import run_job
 from cognir.corpus.program import Key, Program
 from cognir.frontends.finder import forget_listings
@@ -49,28 +49,56 @@ def process(
     paths: Paths, task: Task[Result], **settings: Unpack[BatchSettings]
 ) -> Iterator[Outcome[Result]]:
     """The task's outcome for each program, in order. An unreadable one has an empty unit."""
-    language, jobs = as_language(settings.pop("language", None)), settings.pop("jobs", None)
-    progress, report = settings.pop("progress", False), settings.pop("report", None)
-    options = as_options(settings)
-    forget_listings()
-    programs = find_programs(as_paths(paths), language, options)
-    outcomes = run_job(partial(_outcome, task, options), programs, jobs)
-    for outcome in _with_bar(outcomes) if progress and sys.stderr.isatty() else outcomes:
-        if report:
-            for diagnostic in outcome.diagnostics:
-                report(diagnostic)
-        yield outcome
+    batch = Batch(paths, **settings)
+    yield from batch.watched(batch.outcomes(task, batch.programs()))
 
 
-def _with_bar(outcomes: Iterator[Outcome[Result]]) -> Iterator[Outcome[Result]]:
-    from tqdm import tqdm
+class Batch:
+    """The stages of `process`, for a caller that has work of its own between them."""
 
-    with tqdm(unit=" programs", leave=False) as bar:
-        for outcome in outcomes:
-            if outcome.diagnostics:
-                bar.clear()
+    def __init__(
+        self, paths: Paths, *, scheduler: str | None = None, **settings: Unpack[BatchSettings]
+    ) -> None:
+        self.paths, self._scheduler = as_paths(paths), scheduler
+        self._language = as_language(settings.pop("language", None))
+        self._jobs = settings.pop("jobs", None)
+        self._progress = settings.pop("progress", False)
+        self._report = settings.pop("report", None)
+        self.options = as_options(settings)
+
+    def programs(self) -> Iterator[Program]:
+        forget_listings()
+        return find_programs(self.paths, self._language, self.options)
+
+    def outcomes(
+        self, task: Task[Result], programs: Iterable[Program]
+    ) -> Iterator[Outcome[Result]]:
+        job = partial(_outcome, task, self.options)
+        if self._scheduler:
+            from cognir.corpus.cluster import run_on_cluster
+
+            return run_on_cluster(job, programs, self._scheduler)
+        return run_job(job, programs, self._jobs)
+
+    def watched(self, outcomes: Iterator[Outcome[Result]]) -> Iterator[Outcome[Result]]:
+        """The same outcomes, with their diagnostics reported and their progress shown."""
+        has_bar = self._progress and sys.stderr.isatty()
+        for outcome in self._with_bar(outcomes) if has_bar else outcomes:
+            if self._report:
+                for diagnostic in outcome.diagnostics:
+                    self._report(diagnostic)
             yield outcome
-            bar.update()
+
+    def _with_bar(self, outcomes: Iterator[Outcome[Result]]) -> Iterator[Outcome[Result]]:
+        from tqdm import tqdm
+
+        total = count_programs(self.paths, self._language, self.options)
+        with tqdm(total=total, unit=" programs", leave=False) as bar:
+            for outcome in outcomes:
+                if outcome.diagnostics:
+                    bar.clear()
+                yield outcome
+                bar.update()
 
 
 @headroom()

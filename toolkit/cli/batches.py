@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +13,9 @@ import cognir
 from cognir.cli import options
 from cognir.cli.console import emit, plural, reporting
 from cognir.metamodel.diagnostics import Severity
+
+if TYPE_CHECKING:
+    from cognir.export_summary import Exported
 
 
 @click.command()
@@ -52,7 +55,25 @@ def check(paths: tuple[Path, ...], format: str, output: Path | None, **settings:
 @click.command()
 @options.paths_argument
 @options.output_option
+@click.option(
+    "--unit",
+    type=click.Choice(["program", "function"]),
+    default="program",
+    help="A row for each program, or for each function and paragraph. [program]",
+)
 @options.sbt_options
+@click.option(
+    "--tokenizer", metavar="NAME", help="Add token ids and masks, by this hub name or folder."
+)
+@options.limit_option("max_tokens", 512, "Cut and pad ids to this, and count the longer rows.")
+@click.option("--graph", is_flag=True, help="Add the nodes, and tree, flow and def-use edges.")
+@click.option("--deduplicate", is_flag=True, help="Keep only the first row of each SBT.")
+@click.option(
+    "--summary",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the counts, lengths and failed programs to this file, as JSON.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @options.batch_options
 def export(
     paths: tuple[Path, ...],
@@ -61,22 +82,36 @@ def export(
     no_token_map: bool,
     **settings: Any,
 ) -> None:
-    """Write the SBT of every program as JSON Lines.
+    """Write the SBT of every program, as .jsonl, .jsonl.gz or .parquet.
 
-    A program with an error is reported and left out.
+    A program with an error is reported and left out. If an export to a file is stopped, the same
+    command goes on from there.
 
     \b
     cognir export src/ -o sbt.jsonl
-    cognir export corpus.jsonl --language c -o sbt.jsonl.gz
+    cognir export src/ --unit function --graph --deduplicate -o graphs.jsonl.gz
+    cognir export corpus.jsonl --compact --tokenizer microsoft/unixcoder-base -o ids.parquet
     """
     chosen_map = False if no_token_map else token_map or True
     with reporting() as report:
         settings |= {"token_map": chosen_map, "progress": True, "report": report}
         exported = cognir.export(paths, output or sys.stdout.buffer, **settings)
-        left_out = f"; left out {plural(len(exported.failed), 'program')} with errors"
-        click.echo(
-            f"wrote {plural(exported.rows, 'row')}{left_out * bool(exported.failed)}", err=True
-        )
+        click.echo(_account(exported, bool(settings["tokenizer"])), err=True)
+
+
+def _account(exported: "Exported", has_ids: bool) -> str:
+    notes = {
+        f"left out {plural(len(exported.errors), 'program')} with errors": exported.errors,
+        f"left out {plural(exported.duplicates, 'duplicate')}": exported.duplicates,
+        f"resumed after {plural(exported.resumed, 'program')}": exported.resumed,
+    }
+    counts = [f"wrote {plural(exported.rows, 'row')}", *filter(notes.get, notes)]
+    return (
+        f"{'; '.join(counts)}\n{'ids' if has_ids else 'tokens'} a row:"
+        f" median {exported.percentile(50):,}, most {exported.percentile(100):,};"
+        f" {plural(exported.too_long, 'row')} {'cut to' if has_ids else 'over'}"
+        f" {exported.max_tokens:,}"
+    )
 
 
 COMMANDS = [check, export]
