@@ -209,12 +209,16 @@ class EffectFinder:
         self._imply(reads, node, file.path_variable, file.length, file.line_counter, *file.keys)
         self._imply(writes, node, file.length, file.line_counter, *number)
         self._imply(writes, node, file.status, certain=call.name in _SETS_STATUS)
+        if not file.record:
+            return
+        # The area is as long as the file says, which may be more than any of its records.
+        area = Access(Region(self.pointers.owner(file.record)), file.record, node, direct=True)
         has_target = any(operand.role == "into" for operand in call.operands)
         if call.name in _FILLS_THE_RECORD:
-            self._imply(writes, node, file.record)
+            writes.append(area)
         is_keyed = file.organization is types.Organization.INDEXED and call.name in _LOOKS_UP_A_KEY
         if is_keyed or has_target or call.name in _EMPTIES_THE_RECORD:
-            self._imply(reads, node, file.record)
+            reads.append(area)
 
     def _initialise(self, node: nodes.Expression, place: Place) -> None:
         if place.exact and place.variable and place.symbol:

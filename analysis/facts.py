@@ -40,6 +40,15 @@ class Analysis(Navigator):
         super().__init__(unit)
         self._reaching: dict[nodes.Function, ReachingDefinitions] = {}
 
+    def syntax_graph(self) -> "nx.DiGraph[nodes.ASTNode]":
+        """The tree, with edges from each node to its children."""
+        import networkx as nx
+
+        graph: nx.DiGraph[nodes.ASTNode] = nx.DiGraph()
+        graph.add_node(self.unit.ast)
+        graph.add_edges_from((self.parent(node) or self.unit.ast, node) for node in self.contents)
+        return graph
+
     def control_flow_graph(self, function: str | Routine | None = None) -> "nx.DiGraph[Step]":
         """The steps of a function, by default the only one or the one where a run starts.
 

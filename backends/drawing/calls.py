@@ -41,15 +41,15 @@ def calls_diagram(
     boxes = {name: diagram.add(_box(name, graph.nodes[name], subjects)) for name in names}
     for caller, callee, kind in graph.edges(names, keys=True):
         diagram.connect(boxes[caller], boxes[callee], *_ARROWS[kind])
+    how = "Open them with --function NAME, or a larger --depth or --max-nodes."
+    thin_out(diagram, focus.max_nodes, focus.depth, how)
     kinds = {arrow.kind for arrow in diagram.arrows}
     legend = [text for kind, text in _LEGEND.items() if kind in kinds]
     legend += ["grey: defined elsewhere"] * any(box.kind == "outside" for box in diagram.boxes)
-    legend += ["↓: goes on into"] * any(box.rows for box in diagram.boxes)
+    legend += ["↓: goes on into"] * any(graph.nodes[name].get("tail") for name in names)
     legend += ["red: unreachable"] * any(box.kind == "dead" for box in diagram.boxes)
     if legend:
-        diagram.notes.append(f"Key. {'; '.join(legend)}.")
-    how = "Open them with --function NAME, or a larger --depth or --max-nodes."
-    thin_out(diagram, focus.max_nodes, focus.depth, how)
+        diagram.notes.insert(0, f"Key. {'; '.join(legend)}.")
     return diagram
 
 
@@ -61,4 +61,6 @@ def _box(name: str, data: Mapping[str, Any], subjects: Mapping[str, ASTNode]) ->
     if len(rows) > _TAIL_LISTED:
         rows[_TAIL_LISTED - 1 :] = [Row(f"↓ {len(rows) - _TAIL_LISTED + 1:,} more", kind="quiet")]
     kind = "dead" if data.get("dead") else kind
-    return Box(kind, shorten(title, 48), data.get("note", ""), rows, subjects.get(name))
+    return Box(
+        kind, shorten(title, 48), shorten(data.get("note", ""), 48), rows, subjects.get(name)
+    )

@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from cognir.analysis.facts import Analysis
+from cognir.analysis.pointers import variable_of
 from cognir.analysis.regions import OUTSIDE, Access
 from cognir.analysis.summaries import local_variables
 from cognir.backends.drawing.captions import Captions
@@ -22,14 +25,25 @@ _MOST_TARGETS = 20
 _Chains = dict[tuple[nodes.ASTNode, nodes.ASTNode], dict[str, None]]
 
 
+class _End(NamedTuple):
+    """What a move comes from or goes to, and the variable that holds it."""
+
+    symbol: Symbol
+    variable: Symbol
+
+
 def dataflow_diagram(analysis: Analysis, captions: Captions, focus: Focus) -> Diagram:
     root = captions.root(focus)
     roots = root.body if isinstance(root, nodes.Module) else [root]
     steps = [node for node in walk(*roots) if node in analysis.steps]
     diagram = Diagram(captions.title("Data flow", focus))
-    chains = _ChainChart(analysis, captions, focus, steps)
-    if not chains.draw(diagram):
-        _draw_variables(diagram, analysis, focus, chains.steps)
+    chart = _ChainChart(analysis, captions, focus, steps)
+    if len(chart.steps) <= focus.max_nodes and len(chains := chart.chains()) <= focus.max_nodes:
+        chart.draw_chains(diagram, chains)
+    elif focus.symbol:
+        chart.draw_routines(diagram)
+    else:
+        _draw_variables(diagram, analysis, focus, chart.steps)
     if not diagram.boxes:
         diagram.notes.append("No value that is written is read here.")
     return diagram
@@ -49,25 +63,9 @@ class _ChainChart:
             if any(map(self._matters, analysis.effects[step].reads + analysis.effects[step].writes))
         ]
 
-    def draw(self, diagram: Diagram) -> bool:
-        """Draws steps, or for one symbol, failing that, routines. Says whether either fitted."""
-        room = self.focus.max_nodes
-        if not self.symbols and len(self.steps) > room:
-            return False
-        chains = self._chains(by_routine=False) if len(self.steps) <= room else None
-        if chains is None or len(chains) > room:
-            if not self.symbols:
-                return False
-            chains = self._chains(by_routine=True)
-            diagram.arrangement = "right"
-            diagram.notes.append(
-                "Steps are folded into their paragraphs and functions."
-                " Open one by adding --function NAME."
-            )
-        boxes = {end: self._box(end) for pair in chains for end in pair}
-        diagram.boxes = sorted(
-            boxes.values(), key=lambda b: b.subject.span if b.subject else (0, 0)
-        )
+    def draw_chains(self, diagram: Diagram, chains: _Chains) -> None:
+        ends = sorted(dict.fromkeys(end for pair in chains for end in pair), key=lambda n: n.span)
+        boxes = {end: diagram.add(self._box(end)) for end in ends}
         for (writer, reader), names in chains.items():
             names = {} if [*names] == [name_of(s) for s in self.symbols[:1]] else names
             listed = [shorten(name, 30) for name in names][:_NAMES_LISTED]
@@ -75,36 +73,50 @@ class _ChainChart:
             diagram.connect(boxes[writer], boxes[reader], "data", "\n".join(listed))
         if chains:
             diagram.notes.append("An arrow goes from a write to a step that may read it.")
-        if diagram.arrangement == "right":
-            thin_out(diagram, room, self.focus.depth, "Open them with a larger --max-nodes.")
-        elif _breadth(chains) > _MOST_ABREAST:
+        if _breadth(chains) > _MOST_ABREAST:
             diagram.arrangement = "right"
-        return True
+            diagram.boxes.reverse()  # separate chains are stacked from the bottom up
+
+    def draw_routines(self, diagram: Diagram) -> None:
+        """One symbol, between the routines that write it and those that read it."""
+        centre = diagram.add(_variable_box(self.symbols[0]))
+        diagram.arrangement = "right"
+        for is_write in (True, False):
+            counts = Counter(
+                self.analysis.routine_of(step) or step
+                for step in self.steps
+                for effects in [self.analysis.effects[step]]
+                if any(map(self._matters, effects.writes if is_write else effects.reads))
+            )
+            shown = list(counts.items())[: self.focus.max_nodes // 2]
+            boxes = [replace(self._box(routine), note=counted(n, "step")) for routine, n in shown]
+            if len(shown) < len(counts):
+                boxes.append(Box("folded", f"{len(counts) - len(shown):,} more"))
+            for box in map(diagram.add, boxes):
+                diagram.connect(*((box, centre) if is_write else (centre, box)), kind="data")
+        diagram.notes.append(
+            f"{counted(len(self.steps), 'step')} folded into the routines that write it (left) and"
+            " read it (right). Open one by adding --function NAME, or all with --max-nodes."
+        )
 
     def _matters(self, access: Access) -> bool:
         if not self.symbols:
             return access.region.variable is not OUTSIDE
         return access.symbol in self.symbols or any(map(access.region.overlaps, self.regions))
 
-    def _chains(self, by_routine: bool) -> _Chains:
-        """A write outside the picture stands for its routine, and first values for each other."""
+    def chains(self) -> _Chains:
+        """A write outside the picture stands for its routine, and a first value for the entry."""
         chains: _Chains = {}
         for step in self.steps:
-            reader = (by_routine and self.analysis.routine_of(step)) or step
             for read in filter(self._matters, self.analysis.effects[step].reads):
                 for writer in self._writers(step, read):
-                    is_folded = by_routine or writer not in self.inside
-                    if is_folded and writer in self.analysis.steps:
+                    if writer not in self.inside and writer in self.analysis.steps:
                         writer = self.analysis.routine_of(writer) or writer
-                    elif isinstance(writer, nodes.Declare) and writer not in self.inside:
-                        writer = writer if self._is_whole else self.analysis.function_of(step)
-                    if writer is not reader:
-                        chains.setdefault((writer, reader), {})[name_of(read.symbol)] = None
+                    elif writer not in self.inside and (self.focus.function or self.focus.line):
+                        writer = self.analysis.function_of(step)
+                    if writer is not step:
+                        chains.setdefault((writer, step), {})[name_of(read.symbol)] = None
         return chains
-
-    @property
-    def _is_whole(self) -> bool:
-        return not self.focus.function and not self.focus.line
 
     def _writers(self, step: nodes.ASTNode, read: Access) -> Iterator[nodes.ASTNode]:
         """The entry shows as the first value if there is one, and not at all for a blank one."""
@@ -152,8 +164,8 @@ def _draw_variables(
     moves = Counter(move for step in steps for move in _moves(analysis, step))
     is_wide = len({analysis.function_of(step) for step in steps}) > 1
     holders = {v: f.symbol for f in analysis.flows if is_wide for v in local_variables(f)}
-    levels: list[Callable[[Symbol], Symbol]] = [lambda s: s, lambda s: s.root]
-    levels += [lambda s: holders.get(s.root, s.root)] * is_wide
+    levels: list[Callable[[_End], Symbol]] = [lambda end: end.symbol, lambda end: end.variable]
+    levels += [lambda end: holders.get(end.variable, end.variable)] * is_wide
     for fold in levels:
         flows: Counter[tuple[Symbol, Symbol]] = Counter()
         for (source, target), count in moves.items():
@@ -174,18 +186,28 @@ def _draw_variables(
     thin_out(diagram, focus.max_nodes, focus.depth, "Open them with a larger --max-nodes.")
 
 
-def _moves(analysis: Analysis, step: nodes.ASTNode) -> Iterator[tuple[Symbol, Symbol]]:
+def _moves(analysis: Analysis, step: nodes.ASTNode) -> Iterator[tuple[_End, _End]]:
     """What a step's values come from and go to. A call's go to its parameters."""
     effects = analysis.effects[step]
     reads = [read for read in effects.reads if _is_shown(read)]
-    sources = list(dict.fromkeys(read.symbol for read in reads))
-    targets = list(dict.fromkeys(write.symbol for write in effects.writes if _is_shown(write)))
+    sources = list(dict.fromkeys(map(_end, reads)))
+    targets = list(dict.fromkeys(map(_end, filter(_is_shown, effects.writes))))
     yield from ((source, target) for source in sources for target in targets[:_MOST_TARGETS])
     for call, callee in effects.calls:
-        if isinstance(call, nodes.Call) and callee in analysis.names:
+        if (
+            isinstance(call, nodes.Call)
+            and callee in analysis.names
+            and variable_of(call.callee) is callee.symbol
+        ):
             for parameter, argument in zip(callee.parameters, call.arguments, strict=False):
                 parts = set(walk(argument))
-                yield from ((read.symbol, parameter) for read in reads if read.node in parts)
+                target = _End(parameter, parameter)
+                yield from ((_end(read), target) for read in reads if read.node in parts)
+
+
+def _end(access: Access) -> _End:
+    root = access.symbol.root
+    return _End(access.symbol, access.region.variable if root.kind is SymbolKind.FIELD else root)
 
 
 def _is_shown(access: Access) -> bool:

@@ -46,7 +46,7 @@ _ARROWS = {
     "contains": {"dir": "both", "arrowtail": "diamond", "arrowhead": "vee", "color": _BLUE},
 }
 _ARRANGEMENTS = {
-    "down": {"nodesep": "0.3", "ranksep": "0.32"},
+    "down": {"nodesep": "0.3", "ranksep": "0.32", "compound": "true"},
     "right": {"rankdir": "LR", "nodesep": "0.14", "ranksep": "0.6"},
     "tree": {"rankdir": "LR", "nodesep": "0.1", "ranksep": "0.35"},
     "tiles": {},
@@ -83,10 +83,11 @@ def _network(diagram: Diagram, link: Link) -> Iterator[str]:
     groups: dict[str, list[Box]] = {}
     for box in diagram.boxes:
         groups.setdefault(box.group, []).append(box)
-    for position, (group, boxes) in enumerate(groups.items()):
+    frames = {group: f"cluster_{position}" for position, group in enumerate(groups)}
+    for group, boxes in groups.items():
         if group:
             frame = {"style": "rounded,filled", "fillcolor": "#f8fafc", "color": _RULE}
-            yield f"subgraph cluster_{position} {{"
+            yield f"subgraph {frames[group]} {{"
             yield f"graph [{_attributes(frame)} label=<{_font(group, _BLUE, 12, bold=True)}>]"
         yield from (f"{names[box]} [{_box(box, link)}]" for box in boxes)
         if group:
@@ -95,6 +96,8 @@ def _network(diagram: Diagram, link: Link) -> Iterator[str]:
         style = _ARROWS[arrow.kind]
         if arrow.kind == "child":
             style = style | {"tailport": "e", "headport": "w", "weight": "4"}
+        elif arrow.kind == "perform" and arrow.head.group not in ("", arrow.tail.group):
+            style = style | {"lhead": frames[arrow.head.group]}
         label = f" label=<{_label(arrow.label)}>" if arrow.label else ""
         yield f"{names[arrow.tail]} -> {names[arrow.head]} [{_attributes(style)}{label}]"
 

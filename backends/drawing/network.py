@@ -6,6 +6,7 @@ from cognir.backends.drawing.diagram import Arrow, Box, Diagram, Row, counted, s
 
 _ARROWS_A_BOX = 1.4
 _NAMES_LISTED = 3
+_MOST_LEVELS_ACROSS = 14
 
 
 def thin_out(diagram: Diagram, room: int, depth: int | None, how_to_open: str) -> None:
@@ -22,6 +23,9 @@ def thin_out(diagram: Diagram, room: int, depth: int | None, how_to_open: str) -
     drawn = dict.fromkeys(box for box in out if box.kind != "outside" or not is_crowded)
     inner = {box: [arrow for arrow in out[box] if arrow.head in drawn] for box in drawn}
     ways_in = _spanning_forest(inner, entered, room, depth)
+
+    if _height(ways_in) > _MOST_LEVELS_ACROSS:
+        diagram.arrangement = "down"
 
     kept = {arrow for arrow in ways_in.values() if arrow}
     spare = max(room + 10 if is_crowded else len(diagram.arrows), len(kept)) - len(kept)
@@ -44,13 +48,21 @@ def thin_out(diagram: Diagram, room: int, depth: int | None, how_to_open: str) -
         )
 
 
+def _height(ways_in: dict[Box, Arrow | None]) -> int:
+    levels: dict[Box, int] = {}
+    for box, arrow in ways_in.items():
+        levels[box] = levels[arrow.tail] + 1 if arrow else 0
+    return max(levels.values(), default=0)
+
+
 def _spanning_forest(
     out: dict[Box, list[Arrow]], entered: Counter[Box], room: int, depth: int | None
 ) -> dict[Box, Arrow | None]:
     """Breadth first from the boxes that nothing enters, and then from any that those miss."""
     ways_in: dict[Box, tuple[int, Arrow | None]] = {}
-    roots = [box for box in out if not entered[box] and out[box]]
-    for starts in (roots[: room // 2 + 1], *([box] for box in out)):
+    roots = [box for box in out if not entered[box] and out[box] and box.kind != "dead"]
+    rest = sorted(out, key=lambda box: box.kind == "dead")
+    for starts in (roots[: room // 2 + 1], *([box] for box in rest)):
         pending = deque(box for box in starts if box not in ways_in)
         ways_in |= dict.fromkeys(pending, (0, None))
         while pending:

@@ -11,6 +11,8 @@ from cognir.backends.drawing.diagram import Diagram, Focus
 from cognir.metamodel import nodes
 from cognir.metamodel.traversal import walk
 
+_MOST_DEAD = 8
+
 
 def outline_diagram(
     analysis: Analysis, captions: Captions, focus: Focus, view: str, outside: bool
@@ -28,18 +30,23 @@ def outline_diagram(
     chosen = replace(focus, function=analysis.names[start] if start else None)
     if len(graph) > focus.max_nodes // 4:
         _join_runs(graph, analysis, chosen.function)
+        _join_dead(graph, chosen.function)
     return calls_diagram(graph, captions.title(view, focus), chosen, analysis.routines)
 
 
 def _join_runs(graph: CallGraph, analysis: Analysis, keep: str | None) -> None:
     """Folds a paragraph into the run before it, if that is the only way in and is no PERFORM."""
-    head = None
+    head, dead = None, {name for name, is_dead in graph.nodes(data="dead") if is_dead}
     for name, routine in analysis.routines.items():
-        ways_in = [way for way in graph.in_edges(name, keys=True) if way[0] != name]
+        ways_in = [
+            way for way in graph.in_edges(name, keys=True) if way[0] != name and way[0] not in dead
+        ]
         is_next = all(tail == head and kind in ("fall", "goto") for tail, _, kind in ways_in)
         is_empty = not any(node in analysis.steps for node in walk(routine))
         if isinstance(routine, nodes.Function):
             head = None
+        elif name in dead:
+            continue
         elif head and is_next and (ways_in or is_empty) and name != keep:
             graph.nodes[head].setdefault("tail", []).extend([name] * (not is_empty))
             for _, callee, kind in list(graph.out_edges(name, keys=True)):
@@ -47,6 +54,14 @@ def _join_runs(graph: CallGraph, analysis: Analysis, keep: str | None) -> None:
             graph.remove_node(name)
         else:
             head = name
+
+
+def _join_dead(graph: CallGraph, keep: str | None) -> None:
+    dead = [name for name, is_dead in graph.nodes(data="dead") if is_dead]
+    if len(dead) > _MOST_DEAD and keep not in dead:
+        graph.remove_nodes_from(dead)
+        note = f"{dead[0]} to {dead[-1]}"
+        graph.add_node(f"{len(dead):,} unreachable", kind="paragraph", dead=True, note=note)
 
 
 def _add_jumps(graph: CallGraph, analysis: Analysis) -> None:

@@ -104,7 +104,7 @@ def test_judge_programs(name):
 
 
 def test_nist_programs_with_files_sorts_and_altered_jumps():
-    wanted = {"NC102A", "NC218A", "NC247A", "IX101A", "RL101A", "SQ102A", "ST101A", "IC222A"}
+    wanted = {"NC102A", "NC218A", "NC247A", "IX107A", "RL101A", "SQ102A", "ST101A", "IC222A"}
     with tarfile.open(data_file("nist-cobol85.tar.xz")) as archive:
         members = (m for m in archive if m.name[-10:-4] in wanted)
         programs = {m.name: archive.extractfile(m).read().decode("latin-1") for m in members}

@@ -35,6 +35,7 @@ def test_nodes_are_found_by_class_with_their_parents_and_text():
     assert isinstance(analysis.parent(inner), nodes.Arm)
     assert analysis.routine_of(inner) is analysis.routine("pay-worker")
     assert analysis.place(inner).line == 30
+    assert nx.shortest_path_length(analysis.syntax_graph(), analysis.unit.ast, inner) == 5
     with pytest.raises(cognir.CognirError, match="did you mean PAY-WORKER"):
         analysis.routine("PAY-WORKR")
 
@@ -227,6 +228,15 @@ def test_the_call_graph_of_a_file():
         ("A", "L", "link"),
         ("A", "X", "xctl"),
     }
+
+
+def test_a_call_by_way_of_a_table_of_names():
+    analysis = cobol(
+        "01 D. 05 PIC X(4) VALUE 'ONE'. 05 PIC X(4) VALUE 'menu'. 05 PIC X(4) VALUE 'TWO'. "
+        "05 PIC X(4) VALUE 'help'. 01 T REDEFINES D. 05 OCCURS 2. 10 P PIC X(4). 10 PIC X(4).",
+        "CALL P(RETURN-CODE).",
+    )
+    assert set(analysis.call_graph()["SAMPLE"]) == {"ONE", "TWO"}
 
 
 def test_calls_through_a_pointer():
