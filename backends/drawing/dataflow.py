@@ -175,8 +175,8 @@ def _draw_variables(
         if len(ends) <= focus.max_nodes:
             break
     boxes = {symbol: diagram.add(_variable_box(symbol)) for symbol in ends}
-    for (source, target), count in flows.most_common():
-        diagram.connect(boxes[source], boxes[target], "data", f"{count:,}" * (count > 1))
+    for (tail, head), count in flows.most_common():
+        diagram.connect(boxes[tail], boxes[head], "data", f"{count:,}" * (count > 1))
     diagram.arrangement = "right"
     diagram.notes += [
         f"{counted(len(steps), 'step')} folded into the flows between variables. A number counts"

@@ -34,9 +34,13 @@ def outline_diagram(
     return calls_diagram(graph, captions.title(view, focus), chosen, analysis.routines)
 
 
+def _dead(graph: CallGraph) -> list[str]:
+    return [name for name in graph if graph.nodes[name].get("dead")]
+
+
 def _join_runs(graph: CallGraph, analysis: Analysis, keep: str | None) -> None:
     """Folds a paragraph into the run before it, if that is the only way in and is no PERFORM."""
-    head, dead = None, {name for name, is_dead in graph.nodes(data="dead") if is_dead}
+    head, dead = None, set(_dead(graph))
     for name, routine in analysis.routines.items():
         ways_in = [
             way for way in graph.in_edges(name, keys=True) if way[0] != name and way[0] not in dead
@@ -57,7 +61,7 @@ def _join_runs(graph: CallGraph, analysis: Analysis, keep: str | None) -> None:
 
 
 def _join_dead(graph: CallGraph, keep: str | None) -> None:
-    dead = [name for name, is_dead in graph.nodes(data="dead") if is_dead]
+    dead = _dead(graph)
     if len(dead) > _MOST_DEAD and keep not in dead:
         graph.remove_nodes_from(dead)
         note = f"{dead[0]} to {dead[-1]}"
