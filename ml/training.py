@@ -20,6 +20,7 @@ from cognir.metamodel.diagnostics import CognirError
 from cognir.ml.checkpoints import Checkpoint
 from cognir.ml.encoder import Encoder, new_encoder, published_encoder
 from cognir.ml.folders import beside
+from cognir.ml.metrics import best_threshold
 from cognir.ml.models import Vectors
 from cognir.ml.objectives import OBJECTIVES, Objective
 from cognir.ml.recipes import Recipe
@@ -164,7 +165,7 @@ class Training:
         vectors = self.encoder.embed([text for _, text in mine])
         shares = gather_object([([label for label, _ in mine], vectors)])
         labels = [label for share, _ in shares for label in share]
-        f1, threshold = best_balanced_f1(np.concatenate([v for _, v in shares]), labels)
+        f1, threshold = judge_pairs(np.concatenate([v for _, v in shares]), labels)
         return {"f1": f1, "threshold": threshold}
 
     def _record(self, entry: dict[str, Any]) -> None:
@@ -195,10 +196,11 @@ def _sample(problems: Problems[str], recipe: Recipe) -> Problems[str]:
     return {label: random.sample(texts, min(each, len(texts))) for label, texts in chosen.items()}
 
 
-def best_balanced_f1(vectors: Vectors, labels: list[str]) -> tuple[float, float]:
-    """The best F1 out of 100, and the least cosine that it takes for clones.
+def judge_pairs(vectors: Vectors, labels: list[str]) -> tuple[float, float]:
+    """The best F1 over all the pairs, out of 100, and the threshold for a search.
 
-    Every pair counts, weighted as though half of them were clones, as in the training pairs.
+    The F1 is weighted as though half of the pairs were clones, like the paper's. In a search few
+    are, so the threshold is fitted to the pairs as they come.
     """
     upper = np.triu_indices(len(labels), 1)
     cosines = (vectors @ vectors.T)[upper]
@@ -208,4 +210,4 @@ def best_balanced_f1(vectors: Vectors, labels: list[str]) -> tuple[float, float]
     found, mistaken = clones.cumsum() / clones.sum(), (~clones).cumsum() / (~clones).sum()
     # No threshold falls between equal cosines.
     f1 = 2 * found / (found + mistaken + 1) * np.append(cosines[1:] < cosines[:-1], True)
-    return 100 * float(f1.max()), float(cosines[f1.argmax()])
+    return 100 * float(f1.max()), best_threshold(cosines, clones)

@@ -18,7 +18,7 @@ torch = pytest.importorskip("torch")
 pytest.importorskip("accelerate")
 
 from cognir.ml.objectives import InBatch, Siamese  # noqa: E402
-from cognir.ml.training import best_balanced_f1  # noqa: E402
+from cognir.ml.training import judge_pairs  # noqa: E402
 
 
 @pytest.fixture
@@ -77,11 +77,12 @@ def test_a_model_is_trained_further_with_its_own_tokens(train):
 
 @pytest.mark.parametrize("loss", ["pairs", "in-batch", "siamese"])
 def test_each_loss_learns_to_rank_clones(train, rows, corpus_of, loss):
-    c = corpus_of(rows[:48])
+    # Two styles of each problem. Untrained, a model finds the same style and not the clone.
+    c = corpus_of(rows[0:48:4] + rows[1:48:4])
     settings = {"input": "compact", "max_tokens": 128, "dropout": 0}
-    before = train("before", steps=0, **settings)
-    settings |= {"steps": 60, "validate_every": 60, "batch_size": 8, "learning_rate": 1e-2}
-    assert score(c, train("after", loss=loss, **settings)) > score(c, before) + 20
+    assert score(c, train("before", corpus=c, steps=0, **settings)) < 20
+    settings |= {"steps": 100, "validate_every": 100, "batch_size": 8, "learning_rate": 3e-3}
+    assert score(c, train("after", corpus=c, loss=loss, **settings)) > 60
 
 
 def test_the_losses_have_their_values():
@@ -94,8 +95,8 @@ def test_the_losses_have_their_values():
 
 def test_f1_weighs_clones_and_others_alike():
     apart = np.eye(3, dtype=np.float32)[[0, 0, 1, 1, 2, 2]]
-    assert best_balanced_f1(apart, list("aabbcc")) == (100, 1)
-    assert best_balanced_f1(apart[[0] * 6], list("aabbcc"))[0] == pytest.approx(200 / 3)
+    assert judge_pairs(apart, list("aabbcc")) == (100, 1)
+    assert judge_pairs(apart[[0] * 6], list("aabbcc"))[0] == pytest.approx(200 / 3)
 
 
 def test_the_weights_with_the_best_f1_are_kept(train, monkeypatch):
@@ -105,7 +106,7 @@ def test_the_weights_with_the_best_f1_are_kept(train, monkeypatch):
         seen.append(vectors)
         return next(scores, 0), len(seen) / 10
 
-    monkeypatch.setattr("cognir.ml.training.best_balanced_f1", judge)
+    monkeypatch.setattr("cognir.ml.training.judge_pairs", judge)
     folder = train(steps=6)
     assert (record(folder)["validation_f1"], load_model(folder).threshold) == (90, 0.2)
     train("again", encoder=folder, steps=0)
