@@ -3,14 +3,28 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from io import BytesIO
 from typing import Any
 
 Key = str | int | None
 
+# In bytes of JSON. Python's objects take ten times that, so a group is converted in batches.
 _ROW_GROUP_BYTES = 8 * 2**20
+_BATCH_BYTES = 2**18
 
 compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def json_line(row: dict[str, Any]) -> bytes:
+    cells = (
+        f'"{name}":{_token_list(value) if name == "sbt" else compact_json(value)}'
+        for name, value in row.items()
+    )
+    return f"{{{','.join(cells)}}}\n".encode()
+
+
+def _token_list(tokens: list[str]) -> str:
+    """No token holds a space, and one long string is encoded far faster than many short ones."""
+    return "[" + json.dumps(" ".join(tokens)).replace(" ", '","') + "]" if tokens else "[]"
 
 
 def as_text(key: object) -> str:
@@ -40,7 +54,6 @@ def write_parquet(
 ) -> None:
     """Write rows that are given as JSON Lines."""
     import pyarrow as pa
-    from pyarrow import json as arrow_json
     from pyarrow import parquet
 
     types = {
@@ -52,19 +65,23 @@ def write_parquet(
         "edge_index": pa.list_(pa.list_(pa.int32())),
     }
     schema = pa.schema([(name, types.get(name, pa.string())) for name in columns])
-    parsing = arrow_json.ParseOptions(explicit_schema=schema)
     with parquet.ParquetWriter(file, schema, compression="zstd") as writer:
-        for group in _row_groups(lines):
-            reading = arrow_json.ReadOptions(use_threads=False, block_size=len(group))
-            writer.write_table(arrow_json.read_json(BytesIO(group), reading, parsing))
+        for group in _groups(lines, _ROW_GROUP_BYTES):
+            # pyarrow's own JSON reader refuses a very long row.
+            batches = [
+                pa.RecordBatch.from_pylist(list(map(json.loads, batch)), schema)
+                for batch in _groups(group, _BATCH_BYTES)
+            ]
+            writer.write_table(pa.Table.from_batches(batches))
 
 
-def _row_groups(lines: Iterable[bytes]) -> Iterator[bytearray]:
-    group = bytearray()
+def _groups(lines: Iterable[bytes], least_bytes: int) -> Iterator[list[bytes]]:
+    group, size = [], 0
     for line in lines:
-        group += line
-        if len(group) >= _ROW_GROUP_BYTES:
+        group.append(line)
+        size += len(line)
+        if size >= least_bytes:
             yield group
-            group = bytearray()
+            group, size = [], 0
     if group:
         yield group

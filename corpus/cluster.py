@@ -1,10 +1,11 @@
 """One job over many programs, on a Dask cluster."""
 
+import logging
 import os
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import chdir, nullcontext
+from contextlib import chdir, contextmanager, nullcontext
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -44,7 +45,7 @@ def run_on_cluster(
         client = connect(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise CognirError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
-    with client:
+    with _hushed("distributed.client"), client:
         # The job may hold a tokenizer, so it is sent once. Scattered data would die with a worker.
         sent = client.submit(bytes, pickle.dumps((job, uuid4())), pure=False)
         here = version("cognir"), Path.cwd()
@@ -64,6 +65,18 @@ def run_on_cluster(
             raise CognirError("one batch killed several workers; give them more memory") from error
         except (FutureCancelledError, OSError) as error:
             raise CognirError(f"lost the Dask scheduler at {scheduler}") from error
+
+
+@contextmanager
+def _hushed(name: str) -> Iterator[None]:
+    """Dask logs tracebacks of its own when it loses the scheduler."""
+    logger = logging.getLogger(name)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def _run_batch(job: bytes, batch: bytes, release: str, folder: Path) -> list[Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from cognir.backends.row_files import as_text, compact_json
+from cognir.backends.row_files import as_text, json_line
 from cognir.corpus.fingerprints import digest, included_texts
 from cognir.corpus.program import Program
 from cognir.metamodel.diagnostics import CognirError
@@ -67,7 +67,7 @@ class RowMaker:
         for row in () if unit.errors else self._rows(unit):
             lengths.append(row.get("length", len(row["sbt"])))
             digests.append(digest(" ".join(row["sbt"])) if self.deduplicate else "")
-            lines.append(f"{compact_json(row)}\n".encode())
+            lines.append(json_line(row))
         text = b"".join(lines)
         included = included_texts(unit) if program.code is None else {}
         return Rows(lengths, digests, included, len(text), zlib.compress(text, 1))

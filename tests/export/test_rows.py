@@ -157,6 +157,11 @@ def test_a_label_that_first_comes_late_still_loads(name, corpus):
     assert table["index"][table["label"][:].index("late")] == 36
 
 
+def test_a_row_of_megabytes_goes_into_parquet(corpus):
+    cognir.export(corpus([{}, {"code": f'char *s = "{" " * 2**18}";'}, {}]), "out.parquet")
+    assert max(map(len, loaded("out.parquet")[1]["sbt"])) == 2**20 + 2
+
+
 def test_a_plain_export_loads_no_heavy_library():
     script = (
         f"import sys, cognir; cognir.export({str(ESTATE)!r}, 'out.jsonl');"
