@@ -1,0 +1,141 @@
+"""Whether two fragments are copies of each other, judged by their statements alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cognir.clones.alignment import Alignment, Relation
+from cognir.clones.fragments import Fragment
+from cognir.clones.statements import Step
+
+THRESHOLD = 0.7
+
+# What a pair of statements adds to the score, where equal ones add 1.
+_RENAMED = 0.95
+_OTHER_LITERAL = 0.75
+_OTHER_NAMES = 0.45
+_ONLY_THE_ROLE = 0.15
+_MOVED = 0.8
+
+# Substance is counted in points, and each kind of agreement counts only once.
+_LEAST_SUBSTANCE = 9
+_SUBSTANCE_A_STATEMENT = 0.9
+_MOST_NEEDED = 40
+
+
+class Kind(StrEnum):
+    """From the closest to the most distant."""
+
+    EXACT = "exact"
+    RENAMED = "renamed"
+    NEAR = "near"
+    SEMANTIC = "semantic"
+
+
+@dataclass(slots=True, frozen=True)
+class Likeness:
+    """`score` is from 0 to 1. `shared` statements have a twin, perhaps with another literal."""
+
+    kind: Kind
+    score: float
+    shared: int
+    reason: str
+
+
+def credit(alignment: Alignment, one: Step, other: Step) -> float:
+    ours, theirs = one.keys, other.keys
+    if ours.worded == theirs.worded:
+        return 1
+    if ours.shape != theirs.shape:
+        return _ONLY_THE_ROLE
+    if alignment.names_agree(one, other):
+        return _RENAMED if ours.valued == theirs.valued else _OTHER_LITERAL
+    return _OTHER_NAMES if ours.valued == theirs.valued else _OTHER_NAMES * _OTHER_LITERAL
+
+
+def could_be_copies(one: Counter[int], other: Counter[int]) -> bool:
+    """A quick bound on the score, from the counts of shapes."""
+    total = one.total() + other.total()
+    most = min(one.total(), other.total())
+    if 2 * most < THRESHOLD * total:
+        return False
+    common = sum([min(count, other[shape]) for shape, count in one.items() if shape in other])
+    return 2 * (common + (most - common) * _ONLY_THE_ROLE) >= THRESHOLD * total
+
+
+def judge(left: Fragment, right: Fragment, *, trivial_too: bool = False) -> Likeness | None:
+    """None unless they are mostly alike, in ways that chance and habit do not explain."""
+    alignment = Alignment(left.steps, right.steps)
+    ones, others = alignment.left, alignment.right
+    credits = {(i, j): credit(alignment, ones[i], others[j]) for i, j in alignment.links}
+    twins = [link for link, earned in credits.items() if earned >= _OTHER_LITERAL]
+    moved = list(_moved(alignment, twins))
+    left_moved, right_moved = {i for i, _ in moved}, {j for _, j in moved}
+    earned = len(moved) * _MOVED + sum(
+        earned for (i, j), earned in credits.items() if i not in left_moved and j not in right_moved
+    )
+    score = 2 * earned / (len(ones) + len(others))
+    pairs = [(ones[i], others[j]) for i, j in twins + moved if not ones[i].is_else]
+    needed = min(_LEAST_SUBSTANCE + _SUBSTANCE_A_STATEMENT * len(pairs), _MOST_NEEDED)
+    if score < THRESHOLD:
+        return None
+    kind, reason = _classify(alignment, len(pairs), len(moved))
+    if not (trivial_too and kind is Kind.EXACT) and _substance(pairs) < needed:
+        return None
+    if kind is Kind.EXACT and left.data != right.data:
+        kind, reason = Kind.RENAMED, f"{reason}, on data that is declared differently"
+    return Likeness(kind, score, len(pairs), reason)
+
+
+def _moved(alignment: Alignment, twins: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Twins that are out of order."""
+    ones, others = alignment.left, alignment.right
+    taken_left, taken_right = {i for i, _ in twins}, {j for _, j in twins}
+    spare = defaultdict(list)
+    for j, step in reversed(list(enumerate(others))):
+        if j not in taken_right and not step.is_else:
+            spare[step.keys.valued, step.names].append(j)
+    for i, step in enumerate(ones):
+        if i not in taken_left:
+            names = tuple([alignment.renaming.get(name, name) for name in step.names])
+            if places := spare.get((step.keys.valued, names)):
+                yield i, places.pop()
+
+
+def _substance(pairs: Sequence[tuple[Step, Step]]) -> float:
+    """How much the twins say. Any two runs of MOVEs line up, but agree on nothing of their own."""
+    shapes, literals, types, kept = {}, set(), set(), set()
+    uses: Counter[str] = Counter()
+    for one, other in pairs:
+        ours, theirs = one.keys, other.keys
+        shapes[ours.shape] = 1 if len(one.names) < 3 else 2
+        if one.telling and ours.valued == theirs.valued:
+            literals.add(ours.valued)
+        if ours.typed == theirs.typed:
+            types.add(ours.typed)
+        kept.update([old for old, new in zip(one.names, other.names, strict=False) if old == new])
+        uses.update(one.names)
+    recurring = sum(count > 1 for count in uses.values())
+    return sum(shapes.values()) + len(literals) + len(types) + len(kept) + recurring
+
+
+def _classify(alignment: Alignment, shared: int, moved: int) -> tuple[Kind, str]:
+    relations = {row.relation for row in alignment.rows()}
+    if relations == {Relation.SAME}:
+        return Kind.EXACT, f"the same {shared} statements"
+    renamed = [(old, new) for old, new in alignment.renaming.items() if old != new]
+    names = ""
+    if renamed:
+        count = "1 name" if len(renamed) == 1 else f"{len(renamed)} names"
+        names = f", with {count} changed ({renamed[0][0]} to {renamed[0][1]})"
+    if Relation.DIFFERENT not in relations:
+        return Kind.RENAMED, f"the same {shared} statements{names}"
+    most = max(sum(not step.is_else for step in side) for side in (alignment.left, alignment.right))
+    alike = f"all {most}" if shared == most else f"{shared} of {most}"
+    literals = sum(
+        credit(alignment, alignment.left[i], alignment.right[j]) == _OTHER_LITERAL
+        for i, j in alignment.links
+    )
+    notes = [f", {literals} with other literals" * bool(literals), f", {moved} moved" * bool(moved)]
+    return Kind.NEAR, f"{alike} statements match{''.join(notes)}{names}"
