@@ -63,11 +63,11 @@ def structure_features(unit: CompilationUnit, passes: Iterable[Pass] = NORMALISA
     found = _Reader(normal_form(unit, passes).ast).read()
     counts: Counter[int] = Counter()
     for (family, feature), count in found.items():
-        counts[_FAMILY_NUMBERS[family] | _hash(feature)] += count
+        counts[_FAMILY_NUMBERS[family] | stable_hash(feature)] += count
     return Features(array("Q", counts), array("I", counts.values()))
 
 
-def _hash(text: str) -> int:
+def stable_hash(text: str) -> int:
     return crc32(text.encode("utf-8", "backslashreplace"))
 
 
@@ -236,7 +236,7 @@ class _Reader:
         if kind in _SYMMETRIC:
             kinds, formulas = sorted(kinds), sorted(formulas)
         operation = f"{kind}({','.join(kinds)})"
-        formula = str(_hash(f"{kind}({','.join(formulas)})"))
+        formula = str(stable_hash(f"{kind}({','.join(formulas)})"))
         self.note("operation", operation)
         self.note("formula", formula)
         for operand in operands:

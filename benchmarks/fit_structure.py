@@ -29,7 +29,7 @@ Matrix = NDArray[np.float32]
 def family_scores(members: list[Features]) -> Matrix:
     """For each family alone, every member's score against every other."""
     alone = np.eye(len(FAMILY_WEIGHTS))
-    return np.array([list(Pool(members, list(weights)).scores(members)) for weights in alone])
+    return np.array([Pool(members, list(weights)).scores(members) for weights in alone])
 
 
 def draw_pools(problems: list[list[str]], rng: random.Random) -> list[Matrix]:

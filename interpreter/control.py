@@ -169,7 +169,14 @@ class Flow:
     def _test(
         self, node: nodes.ASTNode, test: nodes.Expression, yes: Step | None, no: Step | None
     ) -> Step:
-        return self._step(node, lambda: self.compiler.number(test), yes, no)
+        step, linker = (
+            self._step(node, lambda: self.compiler.number(test), yes, no),
+            self.compiler.linker,
+        )
+        linker.tests += 1
+        if linker.covering:
+            step.run = _covered(self.machine, 2 * linker.tests, step.run)
+        return step
 
     def _loop(self, node: nodes.Loop, following: Step | None) -> Step | None:
         if node.test:
@@ -253,6 +260,15 @@ class Flow:
         step = self._plain(node, None, push)
         self._jumps.append((step, node.first))
         return step
+
+
+def _covered(machine: Machine, number: int, test: Thunk) -> Thunk:
+    def covered() -> bool:
+        holds = bool(test())
+        machine.covered.add(number + holds)
+        return holds
+
+    return covered
 
 
 def _observed(observer: Observer, node: nodes.ASTNode, run: Thunk) -> Thunk:

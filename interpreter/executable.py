@@ -2,13 +2,13 @@
 
 import decimal
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, BinaryIO
 
 from cognir.interpreter import exact
 from cognir.interpreter.control import drive
-from cognir.interpreter.fragments import Fragment, Writes
+from cognir.interpreter.fragments import Fragment, Values, Writes
 from cognir.interpreter.linker import Linker
 from cognir.interpreter.memory import OFFSET_BITS, Block
 from cognir.interpreter.outcome import Budget, Exit, Limit, Result, Stop
@@ -17,7 +17,7 @@ from cognir.interpreter.trace import Observer
 from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
 from cognir.metamodel.headroom import headroom
 from cognir.metamodel.nodes import ASTNode
-from cognir.metamodel.symbols import Storage
+from cognir.metamodel.symbols import Storage, Symbol
 from cognir.metamodel.traversal import walk
 from cognir.metamodel.types import PointerType
 from cognir.metamodel.unit import CompilationUnit
@@ -36,7 +36,9 @@ class _Snapshot:
 
 
 class Executable:
-    """Runs the first unit's entry, or the function or paragraph `entry`. It may call the others.
+    """Runs the first unit's main program, or one of its functions or paragraphs that are `entries`.
+
+    It may call the other units. With `covering`, a result says which way its tests went.
 
     One run at a time: an executable is not for sharing between threads.
     """
@@ -46,15 +48,17 @@ class Executable:
         self,
         units: Sequence[CompilationUnit],
         budget: Budget,
-        entry: str | None = None,
+        entries: Sequence[Symbol] = (),
         observer: Observer | None = None,
+        *,
+        covering: bool = False,
     ) -> None:
         self.units, self.budget, self._observer = units, budget, observer
         writes = Writes(observer)
-        self._linker = linker = Linker(units, writes if entry else observer)
+        self._linker = linker = Linker(units, writes if entries else observer, covering)
         self._machine = linker.machine
-        self._fragment = Fragment(linker, units[0], entry, writes) if entry else None
-        if not entry:
+        self._fragments = {entry: Fragment(linker, units[0], entry, writes) for entry in entries}
+        if not entries:
             if not units[0].ast.entry:
                 raise CognirError(f"{units[0].path} has no main program; choose an --entry")
             self._main = linker.target(units[0].ast.entry)
@@ -69,21 +73,27 @@ class Executable:
         stdin: str | bytes | BinaryIO = "",
         *,
         files: Mapping[str, bytes] | None = None,
-        values: Mapping[str, Any] | None = None,
+        entry: Symbol | None = None,
+        values: Values | None = None,
+        max_steps: int | None = None,
         seed: int = 0,
         now: datetime = START_OF_TIME,
     ) -> Result:
-        """`files` exist at the start, and `values` are for an `entry`'s variables."""
-        if values and not self._fragment:
+        """`files` exist at the start. `values` are for the variables of an `entry`, by default the
+        first that was prepared. `max_steps` is for this run alone.
+        """
+        fragment = self._fragments[entry] if entry else next(iter(self._fragments.values()), None)
+        if values and not fragment:
             raise CognirError("values are for a function or paragraph run alone; choose an --entry")
         machine = self._machine
         data = stdin.encode("utf-8", "surrogateescape") if isinstance(stdin, str) else stdin
-        machine.start(self.budget, data, files or {}, seed, now)
-        result = Result("finished", 0, "", "", machine.files, 0)
+        budget = replace(self.budget, max_steps=max_steps) if max_steps else self.budget
+        machine.start(budget, data, files or {}, seed, now)
+        result = Result("finished", 0, "", "", machine.files, 0, covered=machine.covered)
         frames = (self.budget.max_memory // CALL_COST + 1000) * _FRAMES_A_CALL
         with headroom(min(frames, 2**31 - 1)), decimal.localcontext(exact.CONTEXT):
             try:
-                self._run(result, values or {})
+                self._run(result, fragment, values or {})
             except Stop as stop:
                 self._stopped(result, stop)
             except (RecursionError, MemoryError):
@@ -97,19 +107,19 @@ class Executable:
         result.stderr = machine.stderr.getvalue().decode("utf-8", "surrogateescape")
         return result
 
-    def _run(self, result: Result, values: Mapping[str, Any]) -> None:
+    def _run(self, result: Result, fragment: Fragment | None, values: Values) -> None:
         self._reset()
         try:
-            if self._fragment:
-                result.returned = self._fragment.run(values)
+            if fragment:
+                result.returned = fragment.run(values)
             else:
                 returned = self._main.call_with_any(self._arguments())
                 result.status = int(returned) % 256 if isinstance(returned, int) else 0
         except Exit as exit:
             result.status = exit.status % 256
-            if self._fragment:
-                self._fragment.collect()
-        result.values = self._fragment.written if self._fragment else {}
+            if fragment:
+                fragment.collect()
+        result.values = fragment.written if fragment else {}
 
     def _arguments(self) -> list[int]:
         """A count and a vector of one argument, if the entry takes them."""
@@ -131,10 +141,15 @@ class Executable:
                 if home.in_memory:
                     linker.variables.allocate(home)
             drive(machine, linker.first_values)
-            machine.steps_left = self.budget.max_steps
+            machine.steps_left = machine.budget.max_steps
             self._initialised = self._snapshot()
             linker.first_state = self._initialised.slots, self._initialised.blocks
         machine.memory.require(0)
+
+    @property
+    def branches(self) -> int:
+        """How many ways the tests that may be reached can go."""
+        return 2 * self._linker.tests
 
     def _snapshot(self) -> _Snapshot:
         memory = self._machine.memory

@@ -6,16 +6,19 @@ from typing import Any
 from cognir.interpreter import codecs, painting, values
 from cognir.interpreter.linker import Linker
 from cognir.interpreter.memory import OFFSET_BITS, Block, unwatched
-from cognir.interpreter.routines import Routine
 from cognir.interpreter.trace import Observer, Touch
 from cognir.interpreter.variables import enclosing
 from cognir.metamodel import nodes
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
-from cognir.metamodel.traversal import find, walk
+from cognir.metamodel.traversal import walk
 from cognir.metamodel.types import FunctionType, PointerType, Type
 from cognir.metamodel.unit import CompilationUnit
 
+Values = Mapping[Any, Any]
+"""By a variable's name, or by its symbol."""
+
+_COST_OF_A_BYTE = 16
 _LASTING = (Storage.STATIC, Storage.EXTERNAL)
 
 
@@ -57,34 +60,21 @@ class Writes(Observer):
 
 
 class Fragment:
-    def __init__(self, linker: Linker, unit: CompilationUnit, name: str, writes: Writes) -> None:
+    def __init__(
+        self, linker: Linker, unit: CompilationUnit, entry: Symbol, writes: Writes
+    ) -> None:
         self.linker, self.unit, self.writes = linker, unit, writes
-        self.routine, node = self._find(name)
-        self.is_paragraph = type(node) is nodes.Paragraph
+        self.routine = next(r for r in linker.routines.values() if entry in r.starts)
+        self.is_paragraph = entry.kind is SymbolKind.LABEL
         if self.is_paragraph:
-            self.routine.lasts.add(node.symbol)
-        self.callee = self.routine.callee(node.symbol, [], performed=self.is_paragraph)
+            self.routine.lasts.add(entry)
+        self.callee = self.routine.callee(entry, [], performed=self.is_paragraph)
         linker.need(self.routine)
-        function = self.routine.function
-        used = (
-            n.symbol for n in find(function, nodes.Ident) if n.symbol.kind is SymbolKind.VARIABLE
-        )
-        self.own = dict.fromkeys([*function.parameters, *used])
+        self.own = self.routine.variables
         self.pointed: dict[Symbol, tuple[int, Type]] = {}
         self.written: dict[str, Any] = {}
 
-    def _find(self, name: str) -> tuple[Routine, nodes.Function | nodes.Paragraph]:
-        found = [
-            (self.linker.routines[function], node)
-            for function in self.unit.ast.body
-            if type(function) is nodes.Function
-            for node in walk(function)
-            if isinstance(node, nodes.Function | nodes.Paragraph)
-        ]
-        chosen = _only([node.symbol for _, node in found], name, "function or paragraph")
-        return next(pair for pair in found if pair[1].symbol is chosen)
-
-    def run(self, given: Mapping[str, Any]) -> Any:
+    def run(self, given: Values) -> Any:
         writes = self.writes
         writes.symbols, writes.addresses, writes.depth = {}, set(), 0
         writes.on_entry, writes.on_leaving = [lambda: self._set_up(given)], [self.collect]
@@ -97,7 +87,7 @@ class Fragment:
             return values.load(returned, 0, signature.result)
         return int(returned) if isinstance(returned, bool) else returned
 
-    def _set_up(self, given: Mapping[str, Any]) -> None:
+    def _set_up(self, given: Values) -> None:
         variables, machine = self.linker.variables, self.linker.machine
         for based in self.own:
             if based.storage is Storage.BASED and not based.overlays:
@@ -116,8 +106,10 @@ class Fragment:
             else:
                 self._store(symbol, values.occurrences(symbol), value)
 
-    def _variable(self, name: str) -> Symbol | None:
+    def _variable(self, name: str | Symbol) -> Symbol | None:
         """None if the unit has such a variable, but this code cannot reach it."""
+        if isinstance(name, Symbol):
+            return name if name.root in self.linker.variables.homes else None
         named = [
             s for s in _called(list(self.unit.symbols), name) if s.root.kind is SymbolKind.VARIABLE
         ]
@@ -172,11 +164,18 @@ class Fragment:
                 and root.origin is not Origin.GENERATED
                 and root in homes
             ):
-                self.linker.machine.memory.require(root.type.size)
+                self.linker.machine.work(root.type.size * _COST_OF_A_BYTE)
                 self.written[symbol.name] = self._load(symbol, values.occurrences(symbol))
         for symbol, (address, type_) in self.pointed.items():
             if address in self.writes.addresses and (block := blocks.get(address >> OFFSET_BITS)):
                 self.written[symbol.name] = values.load(block, 0, type_)
+
+
+def entry_named(unit: CompilationUnit, name: str) -> Symbol:
+    starts = [
+        n.symbol for n in walk(*unit.ast.body) if isinstance(n, nodes.Function | nodes.Paragraph)
+    ]
+    return _only(starts, name, "function or paragraph")
 
 
 def _called(symbols: Sequence[Symbol], name: str) -> list[Symbol]:

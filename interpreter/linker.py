@@ -40,8 +40,10 @@ class Target:
 
 
 class Linker:
-    def __init__(self, units: Sequence[CompilationUnit], observer: Observer | None) -> None:
-        self.observer = observer
+    def __init__(
+        self, units: Sequence[CompilationUnit], observer: Observer | None, covering: bool
+    ) -> None:
+        self.observer, self.covering, self.tests = observer, covering, 0
         self.machine = Machine(self._report if observer else None)
         items = [item for unit in units for item in (*unit.ast.included, *unit.ast.body)]
         insides = [list(walk(item)) for item in items]

@@ -40,6 +40,7 @@ class Machine:
         self.files = dict(files)
         self.written = 0
         self.calls = 0
+        self.covered: set[int] = set()
         self.at_exit: list[Thunk] = []
         self._parts: dict[object, object] = {}
 

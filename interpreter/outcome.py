@@ -39,6 +39,7 @@ class Result:
     diagnostic: Diagnostic | None = None
     values: dict[str, Any] = field(default_factory=dict)
     returned: Any = None
+    covered: set[int] = field(default_factory=set, repr=False)
 
 
 class Exit(Exception):

@@ -38,6 +38,9 @@ class Routine:
         self.entries += [node for node in inside if type(node) is nodes.Entry]
         self.lasts = {node.last for node in inside if type(node) is nodes.Perform}
         self.declared = {node.symbol for node in inside if type(node) is nodes.Declare}
+        self.starts = {n.symbol for n in inside if isinstance(n, nodes.Function | nodes.Paragraph)}
+        used = (n.symbol for n in inside if type(n) is nodes.Ident)
+        self.variables = dict.fromkeys([*function.parameters, *used])
         self.returns_values = any(type(node) is nodes.Return and node.value for node in inside)
         parameters = [p for entry in self.entries for p in entry.parameters]
         automatic = [

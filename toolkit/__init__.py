@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from cognir.inspection import call_graph as call_graph
     from cognir.inspection import describe_symbols as describe_symbols
     from cognir.inspection import symbols as symbols
+    from cognir.learning import results as results
+    from cognir.learning import split as split
+    from cognir.learning import train as train
     from cognir.metamodel.diagnostics import CognirError as CognirError
     from cognir.metamodel.traversal import rewrite as rewrite
     from cognir.metamodel.traversal import walk as walk
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "batches": "check export",
     "inspection": "analyse call_graph describe_symbols symbols",
+    "learning": "results split train",
     "metamodel.diagnostics": "CognirError",
     "metamodel.traversal": "rewrite walk",
     "metamodel.unit": "CompilationUnit",

@@ -1,22 +1,20 @@
 """Ranking programs by how likely they are to be clones, and scoring that ranking."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
+from pathlib import Path
 from statistics import fmean
 from typing import Unpack
 
-from cognir.backends.features import Features, structure_features
-from cognir.clones.similarity import Pool, best
-from cognir.corpus.program import Key, Program
+from cognir.candidates import Candidate, Candidates
+from cognir.clones.evidence import KINDS, Description, Evidence
+from cognir.clones.ranker import Challenges, Match, Ranker
+from cognir.corpus.program import Key
 from cognir.metamodel.diagnostics import CognirError
-from cognir.metamodel.unit import CompilationUnit
-from cognir.ml.metrics import average_precision_at_r
-from cognir.processing import BatchSettings, process
-from cognir.settings import Paths
-
-EVIDENCE = ("structure",)
+from cognir.ml.metrics import average_precision_at_r, bootstrap_interval, random_precision_at_r
+from cognir.processing import BatchSettings
+from cognir.settings import AnyPath, Paths
 
 
 @dataclass(slots=True)
@@ -29,19 +27,18 @@ class Ranking:
 
 @dataclass(slots=True)
 class Evaluation:
-    """`map_at_r` is out of 100, over the `queries` that have a clone in the `pool`."""
+    """Scores out of 100, over the `queries` that have a clone in the `pool`.
+
+    `interval` holds MAP@R with 95% confidence, and `random_map_at_r` is what a random order gets.
+    `pair_f1` is for calling a query and a member of the pool clones when they pass the threshold.
+    """
 
     map_at_r: float
+    interval: tuple[float, float]
+    random_map_at_r: float
+    pair_f1: float
     queries: int
     pool: int
-
-
-@dataclass(slots=True)
-class _Entry:
-    index: Key
-    label: str | None
-    digest: bytes
-    features: Features
 
 
 def rank(
@@ -49,82 +46,87 @@ def rank(
     against: Paths | None = None,
     *,
     top: int = 10,
-    evidence: Iterable[str] = EVIDENCE,
+    evidence: Iterable[str] = KINDS,
+    model: AnyPath | None = None,
     **settings: Unpack[BatchSettings],
 ) -> list[Ranking]:
     """For each program, the `top` others most like it: in `against`, or else in its own corpus."""
-    queries, pool = _read_both(corpus, against, evidence, settings)
-    found = _search(queries, pool, lambda _: top)
-    return [Ranking(query.index, [answer.index for answer in answers]) for query, answers in found]
+    search = Search(corpus, against, Evidence(evidence, Path(model) if model else None), settings)
+    found = search.matches(search.queries, [top] * len(search.queries))
+    return [
+        Ranking(query.index, [search.pool[match.position].index for match in matches[:top]])
+        for query, matches in zip(search.queries, found, strict=True)
+    ]
 
 
 def evaluate(
     corpus: Paths,
     against: Paths | None = None,
     *,
-    evidence: Iterable[str] = EVIDENCE,
+    evidence: Iterable[str] = KINDS,
+    model: AnyPath | None = None,
     **settings: Unpack[BatchSettings],
 ) -> Evaluation:
-    """The MAP@R of that ranking, where programs with one label are clones."""
-    queries, pool = _read_both(corpus, against, evidence, settings)
-    members = Counter(entry.label for entry in pool)
-    themselves = {(entry.index, entry.digest, entry.label) for entry in pool}
+    """How good that ranking is, where programs with one label are clones."""
+    search = Search(corpus, against, Evidence(evidence, Path(model) if model else None), settings)
+    pool, members = search.pool, Counter(member.label for member in search.pool)
 
-    def clones_of(query: _Entry) -> int:
-        return members[query.label] - ((query.index, query.digest, query.label) in themselves)
+    def clones_of(query: Candidate) -> int:
+        own = search.own_position(query)
+        return members[query.label] - (own is not None and pool[own].label == query.label)
 
-    scored = [query for query in queries if query.label is not None and clones_of(query) > 0]
+    scored = [query for query in search.queries if query.label is not None and clones_of(query)]
     if not scored:
         raise CognirError(
             "no program shares its `label` with another, so there is nothing to score"
         )
-    precisions = [
-        average_precision_at_r(
-            [answer.label == query.label for answer in answers], clones_of(query)
+    relevant = list(map(clones_of, scored))
+    precisions: dict[str | None, list[float]] = defaultdict(list)
+    called = right = 0
+    found = search.matches(scored, relevant, above_threshold=len(pool))
+    for query, clones, matches in zip(scored, relevant, found, strict=True):
+        hits = [pool[match.position].label == query.label for match in matches]
+        precisions[query.label].append(100 * average_precision_at_r(hits, clones))
+        passing = sum(match.score >= 0 for match in matches)
+        called, right = called + passing, right + sum(hits[:passing])
+    others = len(pool) - (against is None)
+    return Evaluation(
+        map_at_r=fmean(precision for group in precisions.values() for precision in group),
+        interval=bootstrap_interval(list(precisions.values())),
+        random_map_at_r=100 * fmean(random_precision_at_r(clones, others) for clones in relevant),
+        pair_f1=200 * right / (called + sum(relevant)),
+        queries=len(scored),
+        pool=len(pool),
+    )
+
+
+class Search:
+    """A corpus of queries, and the pool that they are looked for in."""
+
+    def __init__(
+        self, corpus: Paths, against: Paths | None, evidence: Evidence, settings: BatchSettings
+    ) -> None:
+        self.queries = Candidates(corpus, evidence, **settings)
+        self._others = None if against is None else Candidates(against, evidence, **settings)
+        # Corpora are often sorted by label, so ties are settled by content, not by position.
+        self.pool = sorted(self._others or self.queries, key=lambda member: member.digest)
+        self._positions = {(m.index, m.digest): position for position, m in enumerate(self.pool)}
+        self._ranker = Ranker(evidence, [member.description for member in self.pool])
+
+    def own_position(self, query: Candidate) -> int | None:
+        return self._positions.get((query.index, query.digest))
+
+    def matches(
+        self, queries: Sequence[Candidate], wanted: Sequence[int], above_threshold: int = 0
+    ) -> list[list[Match]]:
+        return self._ranker.search(
+            [query.description for query in queries],
+            wanted,
+            self._cross_run,
+            themselves=list(map(self.own_position, queries)),
+            above_threshold=above_threshold,
         )
-        for query, answers in _search(scored, pool, clones_of)
-    ]
-    return Evaluation(100 * fmean(precisions), len(scored), len(pool))
 
-
-def _search(
-    queries: list[_Entry], pool: list[_Entry], wanted: Callable[[_Entry], int]
-) -> Iterator[tuple[_Entry, list[_Entry]]]:
-    # Corpora are often sorted by label, so ties are settled by content, not by position.
-    pool = sorted(pool, key=lambda entry: entry.digest)
-    all_scores = Pool([entry.features for entry in pool]).scores([q.features for q in queries])
-    for query, scores in zip(queries, all_scores, strict=True):
-        nearest = (pool[position] for position in best(scores, wanted(query) + 1))
-        others = [e for e in nearest if (e.index, e.digest) != (query.index, query.digest)]
-        yield query, others[: wanted(query)]
-
-
-def _read_both(
-    corpus: Paths, against: Paths | None, evidence: Iterable[str], settings: BatchSettings
-) -> tuple[list[_Entry], list[_Entry]]:
-    kinds = set(evidence.split(",") if isinstance(evidence, str) else evidence)
-    if not kinds or not kinds <= set(EVIDENCE):
-        raise CognirError(f"the evidence in this release is: {', '.join(EVIDENCE)}")
-    queries = _read(corpus, settings)
-    return queries, queries if against is None else _read(against, settings)
-
-
-def _read(corpus: Paths, settings: BatchSettings) -> list[_Entry]:
-    """Every row that has an index. One with errors is ranked on what could be recovered."""
-    entries, any_readable = [], False
-    for outcome in process(corpus, _describe, **settings):
-        any_readable |= not outcome.failed
-        if outcome.index is not None:
-            label = None if outcome.label is None else str(outcome.label)
-            entries.append(_Entry(outcome.index, label, *outcome.result))
-    if not any_readable:
-        raise CognirError("no program could be read without errors")
-    index, count = Counter(entry.index for entry in entries).most_common(1)[0]
-    if count > 1:
-        raise CognirError(f"{count} programs have the index `{index}`, so answers would be unclear")
-    return entries
-
-
-def _describe(program: Program, unit: CompilationUnit) -> tuple[bytes, Features]:
-    text = unit.sources.files[0].text.encode("utf-8", "backslashreplace")
-    return blake2b(text, digest_size=8).digest(), structure_features(unit)
+    def _cross_run(self, challenges: Challenges) -> dict[Description, Sequence[float]]:
+        theirs = self._others.cross_run(challenges) if self._others else {}
+        return self.queries.cross_run(challenges) | theirs

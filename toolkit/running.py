@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, BinaryIO, TypedDict, Unpack
 
 from cognir.interpreter.executable import START_OF_TIME, Executable
+from cognir.interpreter.fragments import entry_named
 from cognir.interpreter.log import StepLog, TracedStep
 from cognir.interpreter.outcome import Budget, Result
 from cognir.interpreter.trace import Observer
@@ -36,7 +37,8 @@ def prepare(
     """
     units = [units] if isinstance(units, CompilationUnit) else list(units)
     observer = trace if trace is None or isinstance(trace, Observer) else StepLog(units, trace)
-    return Executable(units, Budget(**budgets), entry, observer)
+    entries = [entry_named(units[0], entry)] if entry else []
+    return Executable(units, Budget(**budgets), entries, observer)
 
 
 def run(

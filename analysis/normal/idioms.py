@@ -31,17 +31,17 @@ def lift_input_and_output(module: nodes.Module, scope: Scope) -> nodes.Module:
             elif node.name in SPLITTERS or node.name == "strtok":
                 split.add(variable_of(node.operands[0].value))
         elif type(node) is nodes.Loop:
-            split.add(_searched_for_a_blank(node))
+            split.add(searched_for_a_blank(node))
     lines = {symbol for symbol in read & split if symbol}
     rules: Rules = {
         nodes.Slice: _untrimmed,
-        nodes.Loop: lambda loop: [] if _searched_for_a_blank(loop) in lines else loop,
+        nodes.Loop: lambda loop: [] if searched_for_a_blank(loop) in lines else loop,
         nodes.ExprStmt: lambda statement: _lifted(statement, lines),
     }
     return rewrite(module, rules, _written_directly)
 
 
-def _searched_for_a_blank(loop: nodes.Loop) -> Symbol | None:
+def searched_for_a_blank(loop: nodes.Loop) -> Symbol | None:
     """The text in a loop that does nothing but move on to its next blank."""
     match loop:
         case nodes.Loop(

@@ -11,16 +11,31 @@ import cognir
 from cognir.cli import options
 from cognir.cli.console import emit, plural, reporting
 
-_EVIDENCE = ("structure",)
+_KINDS = ("structure", "learned", "behaviour")
 
 
 def _evidence(_: click.Context, __: click.Parameter, given: str) -> list[str]:
-    kinds = [kind.strip() for kind in given.split(",")]
-    if unknown := set(kinds) - set(_EVIDENCE):
-        raise click.BadParameter(f"this release has {', '.join(_EVIDENCE)}, not `{min(unknown)}`")
+    kinds = [kind.strip().lower() for kind in given.split(",")]
+    if unknown := set(kinds) - set(_KINDS):
+        raise click.BadParameter(f"`{min(unknown)}` is not one of {', '.join(_KINDS)}")
     return kinds
 
 
+evidence_options = options.stack(
+    click.option(
+        "--evidence",
+        default=",".join(_KINDS),
+        callback=_evidence,
+        metavar="KINDS",
+        show_default=True,
+        help="A comma list of the kinds of evidence to use.",
+    ),
+    click.option(
+        "--model",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="The model for learned evidence, in place of the built-in one.",
+    ),
+)
 _ranking_options = options.stack(
     click.argument("corpus", type=click.Path(path_type=Path)),
     click.option(
@@ -28,13 +43,7 @@ _ranking_options = options.stack(
         type=click.Path(path_type=Path),
         help="Search this corpus for the clones, and not CORPUS itself.",
     ),
-    click.option(
-        "--evidence",
-        default=",".join(_EVIDENCE),
-        callback=_evidence,
-        show_default=True,
-        help="A comma list of the kinds of evidence to use.",
-    ),
+    evidence_options,
     options.output_option,
 )
 
@@ -73,9 +82,12 @@ def evaluate(
     """
     with reporting() as report:
         score = cognir.evaluate(corpus, against, progress=True, report=report, **settings)
+        low, high = score.interval
         text = (
             f"MAP@R {score.map_at_r:.2f}"
-            f" ({plural(score.queries, 'program')} scored, in a pool of {score.pool:,})"
+            f" (95% interval {low:.1f} to {high:.1f}; a random order gets {score.random_map_at_r:.2f})\n"
+            f"pair F1 {score.pair_f1:.2f}\n"
+            f"{plural(score.queries, 'program')} scored, in a pool of {score.pool:,}"
         )
         line = json.dumps(asdict(score)) if format == "json" else text
         emit([line], output, filter(None, (corpus, against)))

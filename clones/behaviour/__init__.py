@@ -1,0 +1,1 @@
+"""Behaviour evidence: what programs do when their IR is run on generated inputs."""

@@ -1,0 +1,120 @@
+"""A program's behaviour: its outputs on the common inputs, and the own inputs that show it best."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from cognir.backends.features import stable_hash
+from cognir.clones.behaviour.shape import Input
+from cognir.clones.behaviour.sources import COMMON_STYLES, constants_of, own_source, styled_source
+from cognir.clones.behaviour.subject import Subject
+
+_OWN_INPUTS, _PROBES, _FIRST_PROBES = 60, 16, 5
+_STEPS_A_PROFILE, _STEPS_A_PAIR = 150_000, 30_000
+_FIRST_TRIES = 3
+
+
+class Probe(NamedTuple):
+    given: Input
+    output: str
+
+
+@dataclass(slots=True)
+class Profile:
+    """`fingerprint` has a hash for each common input that gave an output. `steps` is enough for a
+    run on a small input.
+    """
+
+    fingerprint: list[int] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)
+    is_line_based: bool = False
+    steps: int = 0
+
+
+def profile_of(subject: Subject) -> Profile:
+    common = [
+        subject.shape.generate(styled_source(style, seed))
+        for seed, style in enumerate(COMMON_STYLES)
+    ]
+    if all(subject.try_on(given.text).result.outcome == "limit" for given in common[:_FIRST_TRIES]):
+        subject.be_patient()
+        if subject.try_on(common[0].text).result.outcome == "limit":
+            return Profile()
+    allowance = max(_STEPS_A_PROFILE, 3 * subject.steps)
+    outputs = {}
+    for seed, given in enumerate(common):
+        if subject.spent < allowance and (output := subject.try_on(given.text).output):
+            outputs[seed] = output
+    tried = [common[seed] for seed in outputs] + explore(subject, _OWN_INPUTS, 2 * allowance)
+    probes = _most_telling(subject, tried)
+    longest = max((subject.try_on(probe.given.text).result.steps for probe in probes), default=0)
+    # One output for every input says nothing of what the program does.
+    fingerprint = [stable_hash(f"{seed} {output}") for seed, output in outputs.items()]
+    is_telling = len(set(outputs.values())) > 1
+    return Profile(
+        fingerprint * is_telling,
+        probes,
+        subject.shape.is_line_based,
+        min(4 * longest + 3000, subject.steps),
+    )
+
+
+def explore(subject: Subject, count: int, allowance: int) -> list[Input]:
+    """Inputs made from the program's constants, and from those that reached something new."""
+    rng, constants = random.Random(0), constants_of(subject.shape.module)
+    reached: set[int] = set()
+    tried: list[Input] = []
+    novel: list[Input] = []
+    while len(tried) < count and subject.spent < allowance:
+        model = rng.choice(novel).tokens if novel and rng.random() < 0.3 else None
+        tried.append(given := subject.shape.generate(own_source(constants, rng, model)))
+        output, result = subject.try_on(given.text)
+        if output and not result.covered <= reached:
+            reached |= result.covered
+            novel.append(given)
+    return tried
+
+
+def _most_telling(subject: Subject, tried: list[Input]) -> list[Probe]:
+    """Takes turns between the paths through the program, and within a path, between outputs."""
+    paths: dict[frozenset[int], dict[str, list[Probe]]] = {}
+    for given in {given.text: given for given in tried}.values():
+        output, result = subject.try_on(given.text)
+        if output:
+            paths.setdefault(frozenset(result.covered), {}).setdefault(output, []).append(
+                Probe(given, output)
+            )
+    ordered = _in_turns([_in_turns(list(outputs.values())) for outputs in paths.values()])
+    by_output: dict[str, list[Probe]] = {}
+    for probe in ordered:
+        by_output.setdefault(probe.output, []).append(probe)
+    return _in_turns(list(by_output.values()))[:_PROBES]
+
+
+def _in_turns(groups: list[list[Probe]]) -> list[Probe]:
+    return [probe for probe in chain.from_iterable(zip_longest(*groups)) if probe]
+
+
+def agreement(subject: Subject, other: Profile) -> float:
+    """How far the program gives the other's outputs on the other's probes, beyond chance.
+
+    This is Cohen's kappa, with chance never taken as nothing, so that a few agreements count for
+    less than many, and two programs that always say "No" have shown nothing.
+    """
+    pairs: list[tuple[str, str | None]] = []
+    spent = subject.spent
+    for given, expected in other.probes:
+        pairs.append(
+            (expected, subject.try_on(subject.laid_out(given, other.is_line_based)).output)
+        )
+        is_hopeless = len(pairs) == _FIRST_PROBES and all(a != b for a, b in pairs)
+        if is_hopeless or (
+            len(pairs) > 2 and subject.spent - spent > max(_STEPS_A_PAIR, 4 * subject.steps)
+        ):
+            break
+    theirs, ours = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    agreed = sum(a == b for a, b in pairs)
+    by_chance = sum(count * ours[output] for output, count in theirs.items()) / max(len(pairs), 1)
+    return max(agreed - by_chance, 0) / (len(pairs) - by_chance + 1)

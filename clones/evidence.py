@@ -1,0 +1,105 @@
+"""The three kinds of evidence, and what each keeps of a program or of a part of one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cognir.backends.features import Features, structure_features
+from cognir.clones.behaviour.parts import Part, fingerprints
+from cognir.clones.behaviour.profile import Profile, profile_of
+from cognir.clones.behaviour.subject import Subject, can_run
+from cognir.metamodel import nodes
+from cognir.metamodel.diagnostics import CognirError
+from cognir.metamodel.headroom import headroom
+from cognir.metamodel.unit import CompilationUnit
+
+if TYPE_CHECKING:
+    from cognir.ml.models import Model, Vectors
+
+KINDS = ("structure", "learned", "behaviour")
+
+_HIGHEST_THRESHOLD = 0.999
+
+
+@dataclass(slots=True, eq=False)
+class Description:
+    """Only what the chosen kinds need is filled in."""
+
+    features: Features | None = None
+    model_input: Any = None
+    profile: Profile = field(default_factory=Profile)
+
+
+@dataclass(slots=True, frozen=True)
+class Describer:
+    """The part of the evidence that runs in workers."""
+
+    kinds: frozenset[str]
+    reader: Callable[[CompilationUnit], Any] | None
+
+    @headroom()
+    def program(self, unit: CompilationUnit) -> Description:
+        """A program that reads no input is run on values for its variables, as a part is."""
+        description = self._static(unit)
+        if "behaviour" in self.kinds and can_run(unit):
+            subject = Subject(unit)
+            if subject.shape.reads:
+                description.profile = profile_of(subject)
+            else:
+                entry = [
+                    f
+                    for f in unit.ast.body
+                    if type(f) is nodes.Function and f.symbol is unit.ast.entry
+                ]
+                description.profile = Profile(*fingerprints(unit, entry))
+        return description
+
+    @headroom()
+    def parts(self, unit: CompilationUnit, parts: Sequence[Part]) -> list[Description]:
+        descriptions = [self._static(_alone(unit, part)) for part in parts]
+        if "behaviour" in self.kinds:
+            for description, fingerprint in zip(
+                descriptions, fingerprints(unit, parts), strict=True
+            ):
+                description.profile = Profile(fingerprint)
+        return descriptions
+
+    def _static(self, unit: CompilationUnit) -> Description:
+        features = structure_features(unit) if "structure" in self.kinds else None
+        if self.reader is structure_features and features:
+            return Description(features, features)
+        return Description(features, self.reader(unit) if self.reader else None)
+
+
+def _alone(unit: CompilationUnit, part: Part) -> CompilationUnit:
+    """The part as a unit's only function."""
+    function = (
+        part
+        if type(part) is nodes.Function
+        else nodes.Function(part.span, part.symbol, [], part.body)
+    )
+    return replace(unit, ast=nodes.Module(part.span, [function], [], None))
+
+
+class Evidence:
+    def __init__(self, kinds: Iterable[str] = KINDS, model: Path | None = None) -> None:
+        self.kinds = frozenset(kinds.split(",") if isinstance(kinds, str) else kinds)
+        if not self.kinds or not self.kinds <= set(KINDS):
+            raise CognirError(f"the evidence is one or more of {', '.join(KINDS)}")
+        if model and "learned" not in self.kinds:
+            raise CognirError("a model is given, but `learned` is not among the evidence")
+        self.model: Model | None = None
+        if "learned" in self.kinds:
+            from cognir.ml.models import DEFAULT_MODEL, load_model
+
+            self.model = load_model(model or DEFAULT_MODEL)
+        self.describer = Describer(self.kinds, self.model.reader if self.model else None)
+
+    def vectors(self, descriptions: Sequence[Description]) -> "Vectors | None":
+        return self.model.embed([d.model_input for d in descriptions]) if self.model else None
+
+    def margin(self, cosines: Any) -> Any:
+        """Cosines on a scale that suits any model: 0 at its threshold, and 1 for equal vectors."""
+        threshold = min(self.model.threshold, _HIGHEST_THRESHOLD) if self.model else 0
+        return (cosines - threshold) / (1 - threshold)

@@ -1,0 +1,157 @@
+"""Finding each program's likeliest clones in a pool, by all the evidence chosen."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import exp
+
+import numpy as np
+
+from cognir.clones.behaviour.profile import Profile, agreement
+from cognir.clones.behaviour.subject import Subject
+from cognir.clones.evidence import Description, Evidence
+from cognir.clones.fusion import log_odds
+from cognir.clones.similarity import Pool, Scores, bag_of, best
+from cognir.metamodel.unit import CompilationUnit
+from cognir.ml.models import Vectors
+
+Challenges = Mapping[Description, Sequence[Description]]
+"""For some programs, the others on whose probes each is to be run."""
+
+CrossRun = Callable[[Challenges], Mapping[Description, Sequence[float]]]
+"""Gives `agreements` for each, which needs the programs again."""
+
+CANDIDATES = 10
+"""How many of a query's best are run against it."""
+
+_SCORES_AT_ONCE = 2_000_000
+# Odds this long are not turned by a run.
+_HOPELESS = -12.0
+
+
+@dataclass(slots=True)
+class Match:
+    """A member of the pool, by position, and the evidence for it. `score` is the log odds."""
+
+    position: int
+    score: float
+    signals: dict[str, float]
+
+    @property
+    def probability(self) -> float:
+        return 1 / (1 + exp(-max(self.score, -500)))
+
+
+def agreements(unit: CompilationUnit, own: Profile, others: Sequence[Profile]) -> list[float]:
+    subject = Subject(unit, own.steps)
+    return [agreement(subject, other) for other in others]
+
+
+class Ranker:
+    def __init__(self, evidence: Evidence, pool: Sequence[Description]) -> None:
+        self.evidence, self.pool = evidence, pool
+        self.structure = (
+            Pool([d.features for d in pool if d.features])
+            if "structure" in evidence.kinds
+            else None
+        )
+        self.vectors = evidence.vectors(pool)
+        self.outputs = (
+            Pool([bag_of(d.profile.fingerprint) for d in pool], [1])
+            if "behaviour" in evidence.kinds
+            else None
+        )
+        self.has_outputs = np.array([bool(d.profile.fingerprint) for d in pool])
+
+    def search(
+        self,
+        queries: Sequence[Description],
+        wanted: Sequence[int],
+        cross_run: CrossRun | None = None,
+        *,
+        themselves: Sequence[int | None] | None = None,
+        above_threshold: int = 0,
+    ) -> list[list[Match]]:
+        """For each query, the `wanted` best or a few more, in order, and never its own position.
+
+        Up to `above_threshold` are given too, if they pass the threshold.
+        """
+        found = []
+        for number, (scores, signals) in enumerate(self._scored(queries)):
+            own = themselves[number] if themselves else None
+            count = max(wanted[number], CANDIDATES, min(int((scores >= 0).sum()), above_threshold))
+            positions = [p for p in best(scores, count + 1) if p != own][:count]
+            found.append(
+                [
+                    Match(p, float(scores[p]), self._signals_at(queries[number], p, signals))
+                    for p in positions
+                ]
+            )
+        if cross_run and self.outputs:
+            self._run_candidates(queries, found, cross_run)
+        return found
+
+    def _scored(self, queries: Sequence[Description]) -> Iterator[tuple[Scores, dict[str, Scores]]]:
+        vectors = self._vectors_of(queries)
+        size = max(_SCORES_AT_ONCE // max(len(self.pool), 1), 1)
+        for start in range(0, len(queries), size):
+            block, signals = queries[start : start + size], {}
+            if self.structure:
+                signals["structure"] = self.structure.scores(
+                    [d.features for d in block if d.features]
+                )
+            if self.evidence.model and vectors is not None and self.vectors is not None:
+                signals["learned"] = self.evidence.margin(
+                    vectors[start : start + size] @ self.vectors.T
+                )
+            scores = np.zeros((len(block), len(self.pool)), np.float32) + log_odds(signals)
+            if self.outputs:
+                signals["fingerprint"] = self.outputs.scores(
+                    [bag_of(d.profile.fingerprint) for d in block]
+                )
+                both = np.array([[bool(d.profile.fingerprint)] for d in block]) & self.has_outputs
+                scores = np.where(both, log_odds(signals), scores)
+            for row, of_query in enumerate(scores):
+                yield of_query, {name: values[row] for name, values in signals.items()}
+
+    def _vectors_of(self, queries: Sequence[Description]) -> Vectors | None:
+        rows = {member: row for row, member in enumerate(self.pool)}
+        if self.vectors is not None and all(query in rows for query in queries):
+            return self.vectors[[rows[query] for query in queries]]
+        return self.evidence.vectors(queries)
+
+    def _signals_at(
+        self, query: Description, position: int, signals: dict[str, Scores]
+    ) -> dict[str, float]:
+        has_both = query.profile.fingerprint and self.has_outputs[position]
+        return {
+            name: float(row[position])
+            for name, row in signals.items()
+            if has_both or name != "fingerprint"
+        }
+
+    def _run_candidates(
+        self, queries: Sequence[Description], found: list[list[Match]], cross_run: CrossRun
+    ) -> None:
+        pairs = [
+            (query, self.pool[match.position], match)
+            for query, matches in zip(queries, found, strict=True)
+            for match in matches[:CANDIDATES]
+            if query.profile.probes
+            and self.pool[match.position].profile.probes
+            and match.score > _HOPELESS
+        ]
+        opponents: dict[Description, dict[Description, None]] = {}
+        for query, member, _ in pairs:
+            opponents.setdefault(query, {})[member] = None
+            opponents.setdefault(member, {})[query] = None
+        results = cross_run({runner: list(others) for runner, others in opponents.items()})
+        agreed = {
+            runner: dict(zip(others, results[runner], strict=False))
+            for runner, others in opponents.items()
+        }
+        for query, member, match in pairs:
+            worse, better = sorted((agreed[query].get(member, 0), agreed[member].get(query, 0)))
+            match.signals |= {"best_agreement": better, "worst_agreement": worse}
+            match.score = log_odds(match.signals)
+        for matches in found:
+            matches.sort(key=lambda match: -match.score)
