@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from torch.nn import functional
 from tqdm import trange
 
@@ -54,7 +54,7 @@ class _Network(torch.nn.Module):
         self.known, self.dropout = len(rarity), recipe.dropout
         rows = self.known + FAMILIES * recipe.spare_rows
         self.vectors = torch.nn.Parameter(torch.randn(rows, recipe.width))
-        # One weight for each known feature, starting from its rarity, and one for each family's rest.
+        # A weight for each known feature, at first its rarity, and one for each family's rest.
         first_weights = np.log(np.concatenate([rarity, np.full(FAMILIES, rarity.max())]))
         self.log_weights = torch.nn.Parameter(torch.tensor(first_weights, dtype=torch.float32))
         spare_families = torch.arange(FAMILIES).repeat_interleave(recipe.spare_rows)
@@ -163,7 +163,7 @@ def train_bag(
     threshold = best_threshold(scores[pairs], (labels[:, None] == labels)[pairs])
     precision = map_at_r(scores, labels)
     folder.mkdir(parents=True, exist_ok=True)
-    save_file(tensors, folder / WEIGHTS)
+    (folder / WEIGHTS).write_bytes(save(tensors))
     trained_on = {"problems": len(problems) - count, "programs": sum(map(len, problems[count:]))}
     write_manifest(
         folder, "bag", threshold=round(threshold, 4), recipe=asdict(recipe), trained_on=trained_on
