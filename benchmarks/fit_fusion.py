@@ -64,7 +64,7 @@ def fit(pairs: list[Pair], names: list[str]) -> dict[str, float]:
 
 @click.command()
 @click.argument("corpus", type=click.Path(exists=True, path_type=Path))
-@click.option("--pools", default=8)
+@click.option("--pools", default=6)
 def main(corpus: Path, pools: int) -> None:
     by_label = defaultdict(list)
     for row in read_rows(corpus):

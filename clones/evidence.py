@@ -52,7 +52,7 @@ class Describer:
                     for f in unit.ast.body
                     if type(f) is nodes.Function and f.symbol is unit.ast.entry
                 ]
-                description.profile = Profile(*fingerprints(unit, entry))
+                description.profile = Profile(next(iter(fingerprints(unit, entry)), []))
         return description
 
     @headroom()

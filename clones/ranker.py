@@ -7,7 +7,7 @@ from math import exp
 import numpy as np
 
 from cognir.clones.behaviour.profile import Profile, agreement
-from cognir.clones.behaviour.subject import Subject
+from cognir.clones.behaviour.subject import TRIAL_BUDGET, Subject
 from cognir.clones.evidence import Description, Evidence
 from cognir.clones.fusion import log_odds
 from cognir.clones.similarity import Pool, Scores, bag_of, best
@@ -20,12 +20,14 @@ Challenges = Mapping[Description, Sequence[Description]]
 CrossRun = Callable[[Challenges], Mapping[Description, Sequence[float]]]
 """Gives `agreements` for each, which needs the programs again."""
 
-CANDIDATES = 10
-"""How many of a query's best are run against it."""
+CANDIDATES = 24
+"""How many of a query's best are run against it. Slow programs meet only the first few."""
+
+_SLOW_CANDIDATES = 3
 
 _SCORES_AT_ONCE = 2_000_000
 # Odds this long are not turned by a run.
-_HOPELESS = -12.0
+_HOPELESS = -9.0
 
 
 @dataclass(slots=True)
@@ -44,6 +46,12 @@ class Match:
 def agreements(unit: CompilationUnit, own: Profile, others: Sequence[Profile]) -> list[float]:
     subject = Subject(unit, own.steps)
     return [agreement(subject, other) for other in others]
+
+
+def _is_worth_running(first: Profile, second: Profile, place: int, match: Match) -> bool:
+    is_slow = max(first.steps, second.steps) > TRIAL_BUDGET.max_steps
+    is_likely = place < _SLOW_CANDIDATES if is_slow else match.score > _HOPELESS
+    return is_likely and bool(first.probes and second.probes)
 
 
 class Ranker:
@@ -135,10 +143,8 @@ class Ranker:
         pairs = [
             (query, self.pool[match.position], match)
             for query, matches in zip(queries, found, strict=True)
-            for match in matches[:CANDIDATES]
-            if query.profile.probes
-            and self.pool[match.position].profile.probes
-            and match.score > _HOPELESS
+            for place, match in enumerate(matches[:CANDIDATES])
+            if _is_worth_running(query.profile, self.pool[match.position].profile, place, match)
         ]
         opponents: dict[Description, dict[Description, None]] = {}
         for query, member, _ in pairs:

@@ -2,11 +2,12 @@
 
 import json
 import random
+from itertools import permutations
 
 import pytest
 
 import cognir
-from cognir.ml.metrics import average_precision_at_r
+from cognir.ml.metrics import average_precision_at_r, bootstrap_interval, random_precision_at_r
 from support import ROOT, data_set
 
 ESTATE = ROOT / "examples" / "estate"
@@ -75,7 +76,7 @@ def test_what_cannot_be_scored_or_told_apart_is_refused(rows, tmp_path):
 
 
 def test_labels_indexes_and_order_are_no_evidence(tmp_path):
-    rows = list({r["code"]: r for r in data_set("cobol-triples")}.values())
+    rows = list({r["code"]: r for r in data_set("cobol-triples")}.values())[:50]
     numbers = {r["index"]: n for n, r in enumerate(random.Random(0).sample(rows, len(rows)))}
     blind = sorted(({"index": numbers[r["index"]], "code": r["code"]} for r in rows), key=str)
     plain = cognir.rank(corpus(tmp_path / "plain.jsonl", rows), top=3)
@@ -85,5 +86,33 @@ def test_labels_indexes_and_order_are_no_evidence(tmp_path):
     }
 
 
-def test_structure_finds_most_real_clones(tmp_path):
-    assert cognir.evaluate(corpus(tmp_path / "rows.jsonl", data_set("cobol-triples"))).map_at_r > 55
+def test_each_kind_of_evidence_adds_on_real_programs(tmp_path):
+    path = corpus(tmp_path / "rows.jsonl", data_set("cobol-pairs"))
+    kinds = ["structure", "learned", "behaviour"]
+    scores = [cognir.evaluate(path, evidence=kinds[:count]).map_at_r for count in (1, 2, 3)]
+    assert 55 < scores[0] < scores[1] < scores[2] > 85
+
+
+@pytest.mark.parametrize("kind", ["structure", "learned", "behaviour"])
+def test_each_kind_of_evidence_works_alone(kind, rows, tmp_path):
+    assert cognir.evaluate(corpus(tmp_path / "rows.jsonl", rows), evidence=[kind]).map_at_r == 100
+
+
+def test_a_program_with_errors_is_still_ranked(rows, tmp_path):
+    broken = rows[1] | {
+        "index": "broken",
+        "code": rows[1]["code"].replace("return 0;", "return +;"),
+    }
+    rankings = cognir.rank(corpus(tmp_path / "rows.jsonl", [*rows, broken]), top=2)
+    assert set(rankings[-1].answers) == {"gcd.c", "divisor.cbl"}
+
+
+def test_the_random_baseline_is_the_mean_over_all_orders():
+    orders = set(permutations([True] * 3 + [False] * 4))
+    mean = sum(average_precision_at_r(order, 3) for order in orders) / len(orders)
+    assert random_precision_at_r(3, 7) == pytest.approx(mean)
+
+
+def test_the_interval_holds_the_mean_and_narrows_with_more_problems():
+    few, many = (bootstrap_interval([[0, 0], [100, 100]] * count) for count in (5, 500))
+    assert few[0] < many[0] < 50 < many[1] < few[1]

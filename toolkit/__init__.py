@@ -7,7 +7,12 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from cognir.batches import check as check
-    from cognir.batches import export as export
+    from cognir.comparing import compare as compare
+    from cognir.exporting import export as export
+    from cognir.finding import clone_report as clone_report
+    from cognir.finding import find_clones as find_clones
+    from cognir.indexing import build_index as build_index
+    from cognir.indexing import search as search
     from cognir.inspection import analyse as analyse
     from cognir.inspection import call_graph as call_graph
     from cognir.inspection import describe_symbols as describe_symbols
@@ -35,7 +40,11 @@ if TYPE_CHECKING:
 
 # Each module is imported when one of its names is first used, so that a command starts quickly.
 _EXPORTS = {
-    "batches": "check export",
+    "batches": "check",
+    "comparing": "compare",
+    "exporting": "export",
+    "finding": "clone_report find_clones",
+    "indexing": "build_index search",
     "inspection": "analyse call_graph describe_symbols symbols",
     "learning": "results split train",
     "metamodel.diagnostics": "CognirError",

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from cognir.corpus.program import Program
-from cognir.exporting import export as export
 from cognir.metamodel.census import Census, take_census
 from cognir.metamodel.diagnostics import Diagnostic, Severity
 from cognir.metamodel.unit import CompilationUnit

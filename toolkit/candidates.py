@@ -67,8 +67,10 @@ def _describe(describer: Describer, _: Program, unit: CompilationUnit) -> tuple[
 
 
 def _agreements(
-    profiles: Mapping[Key | None, tuple[Profile, list[Profile]]],
+    profiles: Mapping[Key, tuple[Profile, list[Profile]]],
     program: Program,
     unit: CompilationUnit,
 ) -> list[float]:
-    return [] if unit.errors else agreements(unit, *profiles[program.index])
+    return (
+        [] if unit.errors or program.index is None else agreements(unit, *profiles[program.index])
+    )

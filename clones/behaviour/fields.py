@@ -30,10 +30,10 @@ _KINDS: dict[str, Kind] = {
 
 @dataclass(slots=True, frozen=True)
 class Field:
-    """One token, or for the kind `line`, the start of a line: a word, unless it is split later.
+    """One token, or for the kind `line`, the start of a line.
 
     `width` is the most digits or characters that fit, or 0 if that is not known. `separator` comes
-    before the token, unless a line starts there.
+    before the token, unless a line starts there. `line` is the variable that it is cut from.
     """
 
     kind: Kind
@@ -41,6 +41,7 @@ class Field:
     width: int = 0
     signed: bool = True
     separator: str = " "
+    line: Symbol | None = None
 
 
 class FieldFinder:
@@ -88,12 +89,13 @@ class FieldFinder:
             is_piece = type(source) is nodes.Slice and holder_of(source) in self._lines
             is_token = self._lines and type(source) is Intrinsic and source.name == "strtok"
             is_whole = isinstance(node.left.type, _NUMBERS) and _whole_text(source) in self._lines
-            return [self._field(node.left)] if is_piece or is_token or is_whole else []
+            field = replace(self._field(node.left), line=holder_of(source) or _whole_text(source))
+            return [field] if is_piece or is_token or is_whole else []
         if type(node) is not Intrinsic:
             return []
         if line := _line_read_by(node):
             self.is_line_based = True
-            return [Field("line"), *self._whole_line(line)]
+            return [Field("line", variable_of(line)), *self._whole_line(line)]
         if node.name in _CHARACTER_READERS:
             return [Field("character", separator="")]
         values = {
@@ -109,7 +111,8 @@ class FieldFinder:
                 for d in values["delimiter"]
                 if type(d) is nodes.Text
             ]
-            return [self._field(target, marks[0] if marks else " ") for target in values["into"]]
+            line, separator = holder_of(values["text"][0]), marks[0] if marks else " "
+            return [replace(self._field(target, separator), line=line) for target in values["into"]]
         return []
 
     def _whole_line(self, target: Expression) -> list[Field]:

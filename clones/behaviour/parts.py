@@ -45,7 +45,7 @@ def fingerprints(unit: CompilationUnit, parts: Sequence[Part]) -> list[list[int]
 
 
 def _is_filled(node: nodes.Declare) -> bool:
-    """Whether a variable starts with something, which is then taken to be what it is meant to hold."""
+    """Whether a variable starts with something, which it is then taken to keep."""
     value = node.value
     return (
         value is not None and type(value) is not nodes.Fill and getattr(value, "value", True) != 0

@@ -7,13 +7,12 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from cognir.backends.features import stable_hash
-from cognir.clones.behaviour.shape import Input
-from cognir.clones.behaviour.sources import COMMON_STYLES, constants_of, own_source, styled_source
+from cognir.clones.behaviour.plans import Input
+from cognir.clones.behaviour.sources import OwnSource
 from cognir.clones.behaviour.subject import Subject
 
-_OWN_INPUTS, _PROBES, _FIRST_PROBES = 60, 16, 5
-_STEPS_A_PROFILE, _STEPS_A_PAIR = 150_000, 30_000
-_FIRST_TRIES = 3
+_OWN_INPUTS, _PROBES, _FIRST_PROBES = 60, 16, 4
+_STEPS_A_PROFILE, _STEPS_A_PAIR = 80_000, 30_000
 
 
 class Probe(NamedTuple):
@@ -34,20 +33,15 @@ class Profile:
 
 
 def profile_of(subject: Subject) -> Profile:
-    common = [
-        subject.shape.generate(styled_source(style, seed))
-        for seed, style in enumerate(COMMON_STYLES)
-    ]
-    if all(subject.try_on(given.text).result.outcome == "limit" for given in common[:_FIRST_TRIES]):
-        subject.be_patient()
-        if subject.try_on(common[0].text).result.outcome == "limit":
-            return Profile()
-    allowance = max(_STEPS_A_PROFILE, 3 * subject.steps)
+    common = subject.common_inputs
+    if not subject.find_pace():
+        return Profile()
+    allowance = max(_STEPS_A_PROFILE, 2 * subject.steps)
     outputs = {}
     for seed, given in enumerate(common):
         if subject.spent < allowance and (output := subject.try_on(given.text).output):
             outputs[seed] = output
-    tried = [common[seed] for seed in outputs] + explore(subject, _OWN_INPUTS, 2 * allowance)
+    tried = _explore(subject, _OWN_INPUTS, 2 * allowance) + [common[seed] for seed in outputs]
     probes = _most_telling(subject, tried)
     longest = max((subject.try_on(probe.given.text).result.steps for probe in probes), default=0)
     # One output for every input says nothing of what the program does.
@@ -57,19 +51,19 @@ def profile_of(subject: Subject) -> Profile:
         fingerprint * is_telling,
         probes,
         subject.shape.is_line_based,
-        min(4 * longest + 3000, subject.steps),
+        min(3 * longest + 1500, subject.steps),
     )
 
 
-def explore(subject: Subject, count: int, allowance: int) -> list[Input]:
+def _explore(subject: Subject, count: int, allowance: int) -> list[Input]:
     """Inputs made from the program's constants, and from those that reached something new."""
-    rng, constants = random.Random(0), constants_of(subject.shape.module)
+    rng, constants = random.Random(0), subject.constants
     reached: set[int] = set()
     tried: list[Input] = []
     novel: list[Input] = []
     while len(tried) < count and subject.spent < allowance:
-        model = rng.choice(novel).tokens if novel and rng.random() < 0.3 else None
-        tried.append(given := subject.shape.generate(own_source(constants, rng, model)))
+        model = rng.choice(novel).tokens if novel and rng.random() < 0.3 else ()
+        tried.append(given := subject.shape.generate(OwnSource(constants, rng, model)))
         output, result = subject.try_on(given.text)
         if output and not result.covered <= reached:
             reached |= result.covered
@@ -78,7 +72,14 @@ def explore(subject: Subject, count: int, allowance: int) -> list[Input]:
 
 
 def _most_telling(subject: Subject, tried: list[Input]) -> list[Probe]:
-    """Takes turns between the paths through the program, and within a path, between outputs."""
+    """Takes turns between outputs, and within an output, between the paths that lead to it.
+
+    Inputs in the program's own alphabet come first, as the likeliest to be ones that it is meant
+    for. Those that it only echoes come last.
+    """
+    constants = subject.constants
+    alphabet = {*constants.characters, *"".join(constants.words), *"0123456789.- \n"}
+    tried = sorted(tried, key=lambda given: not alphabet.issuperset(given.text))
     paths: dict[frozenset[int], dict[str, list[Probe]]] = {}
     for given in {given.text: given for given in tried}.values():
         output, result = subject.try_on(given.text)
@@ -89,8 +90,10 @@ def _most_telling(subject: Subject, tried: list[Input]) -> list[Probe]:
     ordered = _in_turns([_in_turns(list(outputs.values())) for outputs in paths.values()])
     by_output: dict[str, list[Probe]] = {}
     for probe in ordered:
-        by_output.setdefault(probe.output, []).append(probe)
-    return _in_turns(list(by_output.values()))[:_PROBES]
+        is_echo = probe.output.split() == probe.given.text.split()
+        by_output.setdefault("" if is_echo else probe.output, []).append(probe)
+    echoes = by_output.pop("", [])
+    return [*_in_turns(list(by_output.values())), *echoes[:_FIRST_PROBES]][:_PROBES]
 
 
 def _in_turns(groups: list[list[Probe]]) -> list[Probe]:
@@ -104,15 +107,14 @@ def agreement(subject: Subject, other: Profile) -> float:
     less than many, and two programs that always say "No" have shown nothing.
     """
     pairs: list[tuple[str, str | None]] = []
-    spent = subject.spent
+    steps = 0
     for given, expected in other.probes:
-        pairs.append(
-            (expected, subject.try_on(subject.laid_out(given, other.is_line_based)).output)
-        )
+        output, result = subject.try_on(subject.laid_out(given, other.is_line_based))
+        pairs.append((expected, output))
+        steps += result.steps
         is_hopeless = len(pairs) == _FIRST_PROBES and all(a != b for a, b in pairs)
-        if is_hopeless or (
-            len(pairs) > 2 and subject.spent - spent > max(_STEPS_A_PAIR, 4 * subject.steps)
-        ):
+        is_misread = len(pairs) == 2 and all(b is None for _, b in pairs)
+        if is_hopeless or is_misread or (len(pairs) > 2 and steps > _STEPS_A_PAIR):
             break
     theirs, ours = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
     agreed = sum(a == b for a, b in pairs)

@@ -1,24 +1,26 @@
-"""Where the tokens of an input come from: a stream common to all programs, or one's own constants."""
+"""Where an input's tokens come from: a stream common to all programs, or one's own constants."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from string import ascii_lowercase, ascii_uppercase
 
 from cognir.analysis.learner.formats import WRITERS
 from cognir.clones.behaviour.fields import Field
-from cognir.clones.behaviour.shape import Source
+from cognir.clones.behaviour.plans import Source
 from cognir.metamodel import nodes
 from cognir.metamodel.traversal import children
 
 _LARGEST_COUNT = 7
-_LONGEST_WORD = 12
+_LONGEST_WORD = 20
 _MOST_CONSTANTS = 24
+_SEEDS = 512
 
 
 @dataclass(slots=True, frozen=True)
 class Style:
-    """Numbers run from `low` to `high`, in an `order`. With no `alphabet`, words are numbers too."""
+    """Numbers run from `low` to `high`, in an `order`. With no `alphabet`, so do words."""
 
     low: int
     high: int
@@ -94,103 +96,79 @@ def constants_of(*modules: nodes.Module) -> Constants:
             numbers[node.value] = None
         elif type(node) is nodes.Text and node.value.isascii():
             texts |= dict.fromkeys(node.value.decode().split())
-        elif not (type(node) is nodes.Intrinsic and node.name in WRITERS) and not (
-            type(node) is nodes.Operand and node.role == "format"
-        ):
+        elif type(node) is nodes.Intrinsic and node.name in WRITERS:
+            pending += (
+                o.value for o in node.operands if o.value and type(o.value) is not nodes.Text
+            )
+        elif not (type(node) is nodes.Operand and node.role == "format"):
             pending += reversed(children(node))
     words = [text for text in texts if len(text) > 1 and text.isprintable()][:_MOST_CONSTANTS]
     characters = "".join(text for text in texts if len(text) == 1 and text.isprintable())
     return Constants(list(numbers)[:_MOST_CONSTANTS], words, characters[:_MOST_CONSTANTS])
 
 
-def own_source(constants: Constants, rng: random.Random, model: list[str] | None = None) -> Source:
+class OwnSource:
     """Tokens that fit their fields and lie near the constants. With a `model`, most are its own."""
-    high = rng.choice(
-        [
-            3,
-            5,
-            9,
-            9,
-            20,
-            100,
-            100,
-            1000,
-            10_000,
-            *(abs(n) + 1 for n in constants.numbers[:8] if abs(n) > 9),
-        ]
-    )
-    alphabets = [constants.characters, "".join(sorted({*"".join(constants.words)}))] * 3
-    alphabet = rng.choice(
-        [
-            a
-            for a in (
-                *alphabets,
-                constants.characters + "az",
-                "ab",
-                ascii_lowercase,
-                ascii_uppercase,
-                "123456789",
-            )
-            if len(a) > 1
-        ]
-    )
-    style = Style(
-        rng.choice([0, 1, 1, 1]),
-        high,
-        rng.choice(["", "", "", "rising", "within"]),
-        alphabet,
-        rng.randint(1, 8),
-    )
-    plain = styled_source(style, rng.randrange(4096))
-    near, is_full, changed = (
-        rng.choice([0, 0.3, 0.8]),
-        rng.random() < 0.7,
-        rng.randrange(len(model or "-")),
-    )
 
-    def number(field: Field, tokens: list[str]) -> str:
-        if constants.numbers and rng.random() < near:
-            value = rng.choice(constants.numbers) * rng.choice([1, 1, 1, 2, 3]) + rng.choice(
-                [-1, 0, 0, 1]
-            )
-        elif (earlier := [int(t) for t in tokens[-4:] if t.isdecimal()]) and rng.random() < 0.2:
+    def __init__(self, constants: Constants, rng: random.Random, model: Sequence[str] = ()) -> None:
+        self.constants, self.rng, self.model = constants, rng, model
+        bounds = [abs(number) + 1 for number in constants.numbers[:8] if abs(number) > 9]
+        high = rng.choice([3, 5, 9, 9, 20, 100, 100, 1000, 10_000, *bounds])
+        order = rng.choice(["", "", "", "rising", "within"])
+        self.alphabet = rng.choice(_alphabets(constants))
+        style = Style(rng.choice([0, 1, 1, 1]), high, order, self.alphabet, rng.randint(1, 8))
+        self.plain = styled_source(style, rng.randrange(_SEEDS))
+        self.near_constants, self.fills_words = rng.choice([0, 0.3, 0.8]), rng.random() < 0.7
+        self.changed = rng.randrange(len(model) or 1)
+
+    def __call__(self, field: Field, is_count: bool, tokens: list[str]) -> str:
+        position, is_number = len(tokens), field.kind in ("number", "real")
+        old = self.model[position] if position < len(self.model) else ""
+        if old and (old.lstrip("-").isdecimal() or not is_number):
+            if position != self.changed:
+                return old
+            if not is_count and self.rng.random() < 0.6:
+                return self._nudged(old, field)
+        if is_count:
+            return str(self.rng.randint(1, _LARGEST_COUNT))
+        return self._number(field, tokens) if is_number else self._word(field, tokens)
+
+    def _number(self, field: Field, tokens: list[str]) -> str:
+        rng, earlier = self.rng, [int(token) for token in tokens[-4:] if token.isdecimal()]
+        if self.constants.numbers and rng.random() < self.near_constants:
+            multiple = rng.choice(self.constants.numbers) * rng.choice([1, 1, 1, 2, 3])
+            value = multiple + rng.choice([-1, 0, 0, 1])
+        elif earlier and rng.random() < 0.2:
             value = rng.choice([*earlier, sum(earlier[-2:]), earlier[-1] + 1, earlier[-1] * 2])
         elif 0 < field.width <= 6 and rng.random() < 0.15:
             value = rng.randrange(10 ** (field.width - 1), 10**field.width)
         else:
-            value = int(plain(field, False, tokens))
-        if field.signed and field.width and rng.random() < 0.2:
-            value = -value
-        size = abs(value) % 10 ** min(field.width or 18, 18)
+            value = int(self.plain(field, False, tokens))
+        is_negative = field.signed and (value < 0) != bool(field.width and rng.random() < 0.2)
+        size = abs(value) % 10 ** min(max(field.width, 0) or 18, 18)
         fraction = f".{rng.randrange(10)}" * (field.kind == "real" and rng.random() < 0.3)
-        return f"{-size if value < 0 and field.signed else size}{fraction}"
+        return f"{-size if is_negative else size}{fraction}"
 
-    def word(field: Field, tokens: list[str]) -> str:
-        fitting = [w for w in constants.words if not field.width or len(w) <= field.width]
-        if fitting and field.kind == "word" and rng.random() < 0.5:
-            return rng.choice(fitting)
-        if field.kind == "word" and 0 < field.width <= _LONGEST_WORD and is_full:
-            return "".join(rng.choices(alphabet, k=field.width))
-        return plain(field, False, tokens)[: field.width or None]
+    def _word(self, field: Field, tokens: list[str]) -> str:
+        fitting = [word for word in self.constants.words if len(word) <= (field.width or len(word))]
+        if fitting and field.kind == "word" and self.rng.random() < 0.5:
+            return self.rng.choice(fitting)
+        if field.kind == "word" and 0 < field.width <= _LONGEST_WORD and self.fills_words:
+            return "".join(self.rng.choices(self.alphabet, k=field.width))
+        return self.plain(field, False, tokens)[: field.width or None]
 
-    def draw(field: Field, is_count: bool, tokens: list[str]) -> str:
-        position = len(tokens)
-        is_number = field.kind in ("number", "real")
-        if model and position < len(model) and model[position].lstrip("-").isdecimal() >= is_number:
-            if position != changed:
-                return model[position]
-            if not is_count and rng.random() < 0.6:
-                return _nudged(model[position], field, alphabet, rng)
-        if is_count:
-            return str(rng.randint(1, _LARGEST_COUNT))
-        return number(field, tokens) if is_number else word(field, tokens)
-
-    return draw
+    def _nudged(self, token: str, field: Field) -> str:
+        if field.kind in ("number", "real"):
+            value = int(token) + self.rng.choice([-1, 1])
+            return str(value if field.signed else abs(value))
+        at = self.rng.randrange(len(token))
+        return token[:at] + self.rng.choice(self.alphabet + token) + token[at + 1 :]
 
 
-def _nudged(token: str, field: Field, alphabet: str, rng: random.Random) -> str:
-    if field.kind in ("number", "real"):
-        value = int(token) + rng.choice([-1, 1])
-        return str(value if field.signed else abs(value))
-    at = rng.randrange(len(token) or 1)
-    return token[:at] + rng.choice(alphabet + token) + token[at + 1 :]
+def _alphabets(constants: Constants) -> list[str]:
+    """Mostly the program's own characters, which are the likeliest to mean something to it."""
+    own = [constants.characters, "".join(sorted({*"".join(constants.words)}))]
+    is_upper = "".join(own).isupper()
+    widened = constants.characters + ("BZ" if is_upper else "bz")
+    general = ["ab", ascii_lowercase, ascii_uppercase, "123456789"]
+    return [alphabet for alphabet in [*own * 4, widened, widened, *general] if len(alphabet) > 1]

@@ -2,16 +2,19 @@
 
 import re
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
-from cognir.clones.behaviour.shape import Input, Shape
+from cognir.clones.behaviour.plans import Input
+from cognir.clones.behaviour.shape import Shape
+from cognir.clones.behaviour.sources import COMMON_STYLES, Constants, constants_of, styled_source
 from cognir.interpreter.executable import Executable
 from cognir.interpreter.outcome import Budget, Result
 from cognir.metamodel.unit import CompilationUnit
 
 TRIAL_BUDGET = Budget(max_steps=20_000, max_memory=64 * 2**20, max_output=2**14)
-PATIENT_STEPS = 500_000
 
+_PATIENT_STEPS, _FIRST_TRIES = 400_000, 3
 _NUMBER = re.compile(r"[+-]?(\d{1,40}\.?\d{0,100}|\.\d{1,100})")
 
 
@@ -39,6 +42,15 @@ class Subject:
         self.executable = Executable([unit], TRIAL_BUDGET, covering=True)
         self._trials: dict[str, Trial] = {}
 
+    @cached_property
+    def constants(self) -> Constants:
+        return constants_of(self.shape.module)
+
+    @cached_property
+    def common_inputs(self) -> list[Input]:
+        sources = (styled_source(style, seed) for seed, style in enumerate(COMMON_STYLES))
+        return list(map(self.shape.generate, sources))
+
     def try_on(self, text: str) -> Trial:
         if text not in self._trials:
             result = self.executable.run(text, max_steps=self.steps)
@@ -47,10 +59,14 @@ class Subject:
             self._trials[text] = Trial(output if result.outcome == "finished" else None, result)
         return self._trials[text]
 
-    def be_patient(self) -> None:
-        """For a program that fills a large table before it does anything else."""
-        self.steps, self.spent = PATIENT_STEPS, 0
+    def find_pace(self, patience: int = _PATIENT_STEPS) -> bool:
+        """Allows more steps to a program that needs them on any input. False if none is enough."""
+        texts = [given.text for given in self.common_inputs[:_FIRST_TRIES]]
+        if any(self.try_on(text).result.outcome != "limit" for text in texts):
+            return True
+        self.steps, self.spent = patience, 0
         self._trials.clear()
+        return self.try_on(texts[0]).result.outcome != "limit"
 
     def laid_out(self, given: Input, is_line_based: bool) -> str:
         """Another program's input, in this one's lines if only this one minds them."""

@@ -1,16 +1,18 @@
 """The verbs that guard an assignment or a call, and those that end or reset a program."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter import decimals, exact
+from cognir.interpreter.binary import to_single
 from cognir.interpreter.calls import program_name
 from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Exit, MissingFunction, NoValue
 from cognir.interpreter.verbs.operands import Verb, every, optional, required
 from cognir.metamodel.nodes import Binary, Call, Intrinsic
 from cognir.metamodel.traversal import find
-from cognir.metamodel.types import DecimalType, EditedType, ExactType, Type
+from cognir.metamodel.types import DecimalType, EditedType, ExactType, FloatType, Type
 
 if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
@@ -21,6 +23,8 @@ def _fits(type_: Type) -> Callable[[Any], bool]:
         return lambda value: decimals.fits(type_, value)
     if isinstance(type_, EditedType):
         return lambda value: abs(exact.scaled(value, type_.scale)) < 10**type_.digits
+    if isinstance(type_, FloatType):
+        return lambda value: math.isfinite(to_single(value) if type_.size == 4 else value)
     return lambda _: True
 
 

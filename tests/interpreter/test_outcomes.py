@@ -89,6 +89,13 @@ def test_a_meaningless_act_ends_as_fault(unit, cause):
     assert cause in message
 
 
+def test_a_float_that_overflows_is_a_size_error():
+    unit = cobol(
+        'COMPUTE F = 10 ** I ON SIZE ERROR DISPLAY "over".', "01 F COMP-1. 01 I PIC 99 VALUE 50."
+    )
+    assert cognir.run(unit).stdout == "over\n"
+
+
 def test_a_subscript_may_reach_the_rest_of_its_record():
     assert cognir.run(cobol("MOVE 4 TO I DISPLAY E(I).")).stdout == "7\n"
 

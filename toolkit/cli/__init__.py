@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import cognir
-from cognir.cli import batches, learning, ranking, running, units, workbench
+from cognir.cli import batches, clones, comparing, learning, ranking, running, units, workbench
 
 
 class _Commands(click.Group):
@@ -51,6 +51,6 @@ def main() -> None:
     """Read C and COBOL into one IR: inspect it, draw it, export it, run it, and find clones."""
 
 
-for _module in (units, workbench, batches, learning, ranking, running):
+for _module in (units, workbench, batches, clones, comparing, learning, ranking, running):
     for _command in _module.COMMANDS:
         main.add_command(_command)

@@ -85,7 +85,8 @@ def evaluate(
         low, high = score.interval
         text = (
             f"MAP@R {score.map_at_r:.2f}"
-            f" (95% interval {low:.1f} to {high:.1f}; a random order gets {score.random_map_at_r:.2f})\n"
+            f" (95% interval {low:.1f} to {high:.1f};"
+            f" a random order gets {score.random_map_at_r:.2f})\n"
             f"pair F1 {score.pair_f1:.2f}\n"
             f"{plural(score.queries, 'program')} scored, in a pool of {score.pool:,}"
         )
