@@ -6,7 +6,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from cognir.clones.fragments import Extent, Fragment, Outline
-from cognir.clones.likeness import Likeness, could_be_copies, judge
+from cognir.clones.likeness import VARIED, Likeness, could_be_copies, judge
 from cognir.clones.runs import shared_runs
 from cognir.clones.seeds import Hit, find_hits
 
@@ -15,7 +15,7 @@ Pair = tuple[Fragment, Fragment]
 # Each fragment is compared with its likeliest partners only: groups bring the others together.
 _PARTNERS = 5
 _STATEMENTS_A_PARTNER = 10
-_LONGER_FOR_A_RUN = 3
+_LONGER_FOR_A_RUN = 2
 _SAME_RUN = 0.75
 _LEAST_FOR_A_CONTAINER = 0.8
 _LEAST_FOR_THE_REST = 0.5
@@ -106,6 +106,8 @@ class Copies:
         }
         for left, right in _likeliest(open_votes, 1):
             for one, other in shared_runs(left, right, hits[left, right], shortest - 1):
+                if left is right and len(one.shapes()) < VARIED:
+                    continue  # the rows of a table are not copies of each other
                 known = self._known(one), self._known(other)
                 # Runs that are almost one that is known take its bounds, and so join its group.
                 for pair in (known, (known[0], other), (one, known[1]), (one, other)):

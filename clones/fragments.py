@@ -176,9 +176,8 @@ class _Cutter:
         tops = [fragment for fragment in outline.fragments if not fragment.parent]
         data = _declared(module.body, self.unit.sources.files[0])
         if len(tops) == 1:
-            tops[0].data = digest(tops[0].data, data)
             if self.nodes[tops[0]].symbol is module.entry:
-                tops[0].extent = Extent.PROGRAM
+                tops[0].extent, tops[0].data = Extent.PROGRAM, digest(tops[0].data, data)
         elif tops:
             whole = replace(tops[0], extent=Extent.PROGRAM, name=PurePath(outline.path).name)
             whole.stop, whole.end_line = len(outline.steps), max(top.end_line for top in tops)

@@ -50,7 +50,13 @@ def gather(matches: Iterable[Match], compare: Compare) -> list[Family]:
             one, other = other, one
         if one is other or one.overlaps(other):
             continue
-        if not other.is_uniform and not compare(one.founder, other.founder):
+        host = match.left if trees[match.left] is one else match.right
+        is_welcome = (
+            other.is_uniform
+            or compare(one.founder, other.founder)
+            or (other.size == 2 and all(compare(host, guest) for guest in other.fragments))
+        )
+        if not is_welcome:
             continue
         one.absorb(other, match)
         trees |= dict.fromkeys(other.fragments, one)
@@ -105,7 +111,7 @@ def largest_once(families: Iterable[Family]) -> list[Family]:
     reported: dict[Outline, list[tuple[Fragment, Family]]] = defaultdict(list)
     kept = []
     for family in sorted(families, key=_largest_first):
-        if apart := _still_apart(family, reported):
+        if (apart := _still_apart(family, reported)) and not _is_recut(family, reported):
             family.saved_lines = round(sum(apart))
             kept.append(family)
             for member in family.members:
@@ -143,3 +149,15 @@ def _still_apart(
         if like is not None and likeness and not is_merged:
             apart.append(likeness.score * min(fragment.lines, family.members[like].fragment.lines))
     return apart
+
+
+def _is_recut(family: Family, reported: dict[Outline, list[tuple[Fragment, Family]]]) -> bool:
+    """Code that repeats itself can be cut into like runs in many ways, and one is enough."""
+
+    def is_mostly_reported(run: Fragment) -> bool:
+        others = (other for other, _ in reported[run.outline] if other.parent is run.parent)
+        return 2 * sum(map(run.overlap, others)) >= run.size
+
+    runs = [member.fragment for member in family.members]
+    is_one_routine = all(r.parent is runs[0].parent and r.extent is Extent.STATEMENTS for r in runs)
+    return is_one_routine and all(map(is_mostly_reported, runs))

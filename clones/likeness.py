@@ -10,6 +10,10 @@ from cognir.clones.fragments import Fragment
 from cognir.clones.statements import Step
 
 THRESHOLD = 0.7
+VARIED = 4
+"""With fewer shapes of statement than this, code is a list or a table."""
+
+_CLOSE = 0.85
 
 # What a pair of statements adds to the score, where equal ones add 1.
 _RENAMED = 0.95
@@ -18,10 +22,11 @@ _OTHER_NAMES = 0.45
 _ONLY_THE_ROLE = 0.15
 _MOVED = 0.8
 
-# Substance is counted in points, and each kind of agreement counts only once.
-_LEAST_SUBSTANCE = 9
-_SUBSTANCE_A_STATEMENT = 0.9
-_MOST_NEEDED = 40
+# Substance is counted in points, and each kind of agreement counts only once. The
+# further a score is from close, the more it takes.
+_LEAST_SUBSTANCE = 12
+_SUBSTANCE_FOR_LOOSENESS = 50
+_TYPES_IN_A_PATTERN = 4
 
 
 class Kind(StrEnum):
@@ -77,7 +82,7 @@ def judge(left: Fragment, right: Fragment, *, trivial_too: bool = False) -> Like
     )
     score = 2 * earned / (len(ones) + len(others))
     pairs = [(ones[i], others[j]) for i, j in twins + moved if not ones[i].is_else]
-    needed = min(_LEAST_SUBSTANCE + _SUBSTANCE_A_STATEMENT * len(pairs), _MOST_NEEDED)
+    needed = _LEAST_SUBSTANCE + _SUBSTANCE_FOR_LOOSENESS * max(_CLOSE - score, 0)
     if score < THRESHOLD:
         return None
     kind, reason = _classify(alignment, len(pairs), len(moved))
@@ -105,19 +110,29 @@ def _moved(alignment: Alignment, twins: list[tuple[int, int]]) -> Iterator[tuple
 
 def _substance(pairs: Sequence[tuple[Step, Step]]) -> float:
     """How much the twins say. Any two runs of MOVEs line up, but agree on nothing of their own."""
-    shapes, literals, types, kept = {}, set(), set(), set()
+    shapes: dict[int, int] = {}
+    literals, types, kept = set(), set(), set()
     uses: Counter[str] = Counter()
+    idle = typed = 0
     for one, other in pairs:
         ours, theirs = one.keys, other.keys
-        shapes[ours.shape] = 1 if len(one.names) < 3 else 2
-        if one.telling and ours.valued == theirs.valued:
+        names = [old for old, new in zip(one.names, other.names, strict=False) if old == new]
+        has_literal = one.telling and ours.valued == theirs.valued
+        if has_literal:
             literals.add(ours.valued)
         if ours.typed == theirs.typed:
             types.add(ours.typed)
-        kept.update([old for old, new in zip(one.names, other.names, strict=False) if old == new])
+            typed += 1
+        elif not names and not has_literal:
+            idle += ours.shape in shapes
+        shapes[ours.shape] = 1 if len(one.names) < 3 else 2
+        kept.update(names)
         uses.update(one.names)
     recurring = sum(count > 1 for count in uses.values())
-    return sum(shapes.values()) + len(literals) + len(types) + len(kept) + recurring
+    distinct = sum(shapes.values()) + 1.5 * (len(literals) + len(types)) + len(kept) + recurring
+    # Repeats count for a little once they make a pattern.
+    repeats = 0.5 * (typed - len(types)) * (len(types) >= _TYPES_IN_A_PATTERN)
+    return distinct + repeats - idle * (1 if len(shapes) >= VARIED else 3)
 
 
 def _classify(alignment: Alignment, shared: int, moved: int) -> tuple[Kind, str]:

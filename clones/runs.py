@@ -12,7 +12,7 @@ from cognir.clones.statements import Step
 _DRIFT = 4  # statements added or lost between two hits of one chain
 _GAP = 8
 _MARGIN = 6
-_LEAST_WEIGHT = 1.5
+_LEAST_WEIGHT = 1.0
 _LEAST_HITS = 3
 _COST_OF_A_STRAY = 0.4
 _BREAK_EVEN = 0.55

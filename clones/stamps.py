@@ -36,6 +36,7 @@ def needs_of(program: Program, unit: CompilationUnit) -> Needs:
     files = {str(path.absolute()) for path in included if is_file(str(path))}
     names = {found[1] for each in unit.diagnostics if (found := _MISSING.match(each.message))}
     if program.language == "c":
+        names.update(Path(file).name for file in files)
         names.update(name for file in unit.sources.files for name in _HEADER.findall(file.text))
     else:
         names.update(path.stem.strip("<>") for path in included)

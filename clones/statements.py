@@ -171,8 +171,13 @@ class StepReader:
 
     def _spell(self, node: Any) -> None:
         cls, shape = type(node), self.shape
-        if cls is nodes.Ident or (cls is nodes.Member and type(node.record) is nodes.Ident):
+        if cls is nodes.Ident:
             self._name(node.symbol)
+        elif cls is nodes.Member and type(node.record) is nodes.Ident:
+            # A field has the shape of a variable, and its record counts only if it is spelled out.
+            self._name(node.symbol)
+            if node.span[1] - node.span[0] > len(node.symbol.name):
+                self.symbols.append(node.record.symbol)
         elif cls is nodes.Number or cls is nodes.Text or cls is nodes.Fill:
             shape.append("#")
             self.values.append(node.value)

@@ -9,6 +9,10 @@ class Side {
     this.lines = files[member.file].lines;
     this.next = member.start;
     this.end = member.end;
+    this.indent = Infinity;
+    for (let at = member.start; at <= member.end; at++) {
+      if (this.lines[at]) this.indent = Math.min(this.indent, this.lines[at].search(/[^ ]/));
+    }
     this.marks = new Map();
     this.states = new Map();
   }
@@ -49,7 +53,7 @@ class Side {
     const text = this.lines[number];
     const shown = element("div", `line ${this.states.get(number) ?? "context"}`);
     shown.dataset.line = number;
-    let done = 0;
+    let done = this.indent;
     for (const { start, end, state } of (this.marks.get(number) ?? []).sort((a, b) => a.start - b.start)) {
       if (start < done) continue;
       const last = shown.lastChild;
