@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from cognir.metamodel.diagnostics import CognirError
+from cognir.metamodel.intrinsics import INTRINSICS
 
 
 def read_token_map(path: Path) -> dict[str, str]:
@@ -11,14 +12,19 @@ def read_token_map(path: Path) -> dict[str, str]:
     pairs = {}
     text = path.read_text("utf-8-sig", "surrogateescape")
     for number, line in enumerate(text.split("\n"), 1):
-        tokens = line.partition("#")[0].strip("\x1a").split()
-        if len(tokens) == 2 and all(token.isprintable() for token in tokens):
-            pairs[tokens[0]] = tokens[1]
-        elif tokens:
+        tokens = [token.strip('"') for token in line.partition("#")[0].strip("\x1a").split()]
+        if not tokens:
+            continue
+        if len(tokens) != 2 or not all(token.isprintable() for token in tokens):
             raise CognirError(
-                f"{path}:{number}:1: error: a line of a token map is UTF-8 text that holds a name,"
+                f"{path}:{number}: a line of a token map is UTF-8 text that holds a name,"
                 " white space, and the token that stands for it"
             )
+        if tokens[0] not in INTRINSICS:
+            raise CognirError(f"{path}:{number}: `{tokens[0]}` is not the name of an intrinsic")
+        pairs[tokens[0]] = tokens[1]
+    if not pairs:
+        raise CognirError(f"{path}: the token map is empty; to have none, give --no-token-map")
     return pairs
 
 

@@ -54,7 +54,7 @@ def _open(path: Path, mode: str, **decoding: str) -> IO[Any]:
 def _program(line: str, path: Path, number: int, language: Language | None) -> Program:
     place = f"{path}[line {number}]"
     try:
-        row = json.loads(line)
+        row = json.loads(line, parse_float=_whole_if_it_is)
     except (ValueError, RecursionError) as error:
         hint = "check --encoding" if "\0" in line else getattr(error, "msg", error)
         return Program(place, None, problem=f"the row is not JSON: {hint}")
@@ -71,3 +71,8 @@ def _program(line: str, path: Path, number: int, language: Language | None) -> P
     if stated and not language:
         return Program(place, index, label=label, problem=f"`{stated}` is not c or cobol")
     return Program(f"{path}[{index}]", index, language, label, row["code"])
+
+
+def _whole_if_it_is(text: str) -> float:
+    """A data frame writes an integer column as 1.0 once it has a gap."""
+    return int(text[:-2]) if text.endswith(".0") else float(text)

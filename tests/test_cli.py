@@ -71,6 +71,11 @@ def test_sbt_from_standard_input_with_a_token_map(estate):
     assert '( SAY ( "x" ) "x" ) SAY' in done.stdout
 
 
+def test_a_token_map_with_a_name_that_means_nothing_is_refused(estate):
+    (estate / "map.tsv").write_text('"puts"\t"SAY"\nPrintf\tSAY\n')
+    assert "map.tsv:2: `Printf`" in cognir("sbt gcd.c --token-map map.tsv", status=1).stderr
+
+
 def test_export_reports_a_bad_file_and_writes_the_rest(estate):
     (estate / "bad.c").write_text("int main( {")
     done = cognir("export . -o out.jsonl", status=1)

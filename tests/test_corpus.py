@@ -72,6 +72,12 @@ def test_each_bad_row_is_reported_and_the_rest_go_on(tmp_path):
     assert last == []
 
 
+def test_whole_numbers_with_a_point_are_integers(tmp_path):
+    write(tmp_path, {"rows.jsonl": json.dumps({"index": 7.0, "label": 2.0, "code": C})})
+    cognir.export(tmp_path / "rows.jsonl", tmp_path / "out.jsonl", language="c")
+    assert (tmp_path / "out.jsonl").read_text().startswith('{"index":7,"label":2,')
+
+
 def test_a_cut_off_corpus_is_an_error(tmp_path):
     rows = "".join(json.dumps({"index": n, "code": C}) + "\n" for n in range(50))
     (tmp_path / "rows.jsonl.gz").write_bytes(gzip.compress(rows.encode())[:-12])

@@ -81,7 +81,8 @@ def test_two_programs_that_always_say_no_have_shown_nothing():
 
 def test_inputs_reach_the_constants_that_a_program_tests():
     unit = c(
-        'scanf("%d %s", &a, s); if (a == 31337) puts("number"); else puts(strcmp(s, "SUN") ? "no" : "word");'
+        'scanf("%d %s", &a, s); if (a == 31337) puts("number");'
+        ' else puts(strcmp(s, "SUN") ? "no" : "word");'
     )
     assert {probe.output for probe in profile_of(Subject(unit)).probes} == {"number", "word", "no"}
 
@@ -97,7 +98,8 @@ def test_numbers_count_by_value(token, plain):
 def test_parts_are_judged_by_what_they_write():
     paragraphs = cobol(
         "STOP RUN.\nSQUARES. COMPUTE TOTAL = A * A - B * B + 9000.\n"
-        "PRODUCT. COMPUTE TOTAL = (A - B) * (A + B) + 9000.\nOTHER-SUM. COMPUTE TOTAL = A * B + 9000.\n"
+        "PRODUCT. COMPUTE TOTAL = (A - B) * (A + B) + 9000.\n"
+        "OTHER-SUM. COMPUTE TOTAL = A * B + 9000.\n"
         "COPYING. MOVE A TO TOTAL MOVE 7 TO N"
     )
     squares, product, other, copying = map(
