@@ -11,7 +11,7 @@ demo: $(BIN)/python
 	$(BIN)/python examples/demo.py build
 
 test: $(BIN)/python
-	$(INSTALL) '.[dev]'
+	$(INSTALL) '.[dev,ml,cluster]'
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p cognir
