@@ -35,7 +35,8 @@ def main(corpus: Path, sizes: tuple[int, ...], jobs: int, evidence: str) -> None
             count = min(size, len(offsets))
             print(
                 f"{count:,} rows: {first.cpu:.0f} CPU s ({1000 * first.cpu / count:.1f} ms a row),"
-                f" largest process {first.megabytes:.0f} MB, file {index.stat().st_size / 1e6:.0f} MB;"
+                f" largest process {first.megabytes:.0f} MB,"
+                f" file {index.stat().st_size / 1e6:.0f} MB;"
                 f" unchanged {again.cpu:.1f} CPU s;"
                 f" a search {statistics.median(s.cpu for s in searches):.2f} CPU s at the median,"
                 f" and {max(s.wall for s in searches):.2f} s by the clock at worst",

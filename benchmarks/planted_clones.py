@@ -36,7 +36,8 @@ from cognir.processing import Batch
 SHORTEST = 10
 COVERED = 0.7
 WORD = {
-    "c": r"""/\*.*?\*/|//[^\n]*|^[ \t]*\#[ \t]*include[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+""",
+    "c": r"""/\*.*?\*/|//[^\n]*|^[ \t]*\#[ \t]*include[^\n]*"""
+    r"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+""",
     "cobol": r""""[^"\n]*"|'[^'\n]*'|\bCOPY +[\w-]+|[\w-]+""",
 }
 NEW_STATEMENTS = {

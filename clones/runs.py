@@ -1,7 +1,10 @@
 """Runs of statements that two routines share, though the routines as a whole differ."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import eq
 
 from cognir.clones.alignment import Alignment, Link
 from cognir.clones.fragments import Fragment
@@ -17,6 +20,7 @@ _LEAST_HITS = 3
 _COST_OF_A_STRAY = 0.4
 _BREAK_EVEN = 0.55
 _LOOSE_END = 3
+_LONGEST_PERIOD = 60
 
 
 @dataclass(slots=True)
@@ -34,12 +38,17 @@ def shared_runs(
 ) -> Iterator[tuple[Fragment, Fragment]]:
     """Likely copies, strongest first. Hits count from each routine's start. The two may be one."""
     seen: list[tuple[range, range]] = []
+    if left is right:
+        for stretch, period in _repeats(left.steps):
+            seen.append((stretch, stretch))
+            if period >= shortest:
+                yield from pairwise(_blocks(left, stretch, period))
     for chain in sorted(_chains(hits), key=lambda chain: -chain.weight):
         if chain.weight < _LEAST_WEIGHT:
             break
         start, end = chain.first, chain.last
         if chain.length < _LEAST_HITS or any(
-            start.left in ones and (start.right in others or left is right) for ones, others in seen
+            start.left in ones and start.right in others for ones, others in seen
         ):
             continue
         if links := _grow(left, right, start, end):
@@ -47,6 +56,27 @@ def shared_runs(
             seen.append((range(i - 2, last_i + 1), range(j - 2, last_j + 1)))
             if len(links) >= shortest and (runs := _whole_statements(left, right, links)):
                 yield runs
+
+
+def _repeats(steps: list[Step]) -> Iterator[tuple[range, int]]:
+    """Each stretch in which the shapes go round three times or more, and its shortest period."""
+    shapes = [step.keys.shape for step in steps]
+    taken: set[int] = set()
+    for period in range(1, min(len(shapes) // 3, _LONGEST_PERIOD) + 1):
+        agreements = bytes(map(eq, shapes, shapes[period:]))
+        for found in re.finditer(b"\1{%d,}" % max(2 * period, _GAP), agreements):
+            stretch = range(found.start(), found.end() + period)
+            if not taken.issuperset(stretch):
+                taken.update(stretch)
+                yield stretch, period
+
+
+def _blocks(routine: Fragment, stretch: range, period: int) -> list[Fragment]:
+    """The rounds of a repeat, each starting at its outermost statement."""
+    steps, start = routine.outline.steps, routine.first + stretch.start
+    first = min(range(start, start + period), key=lambda at: (steps[at].depth, steps[at].is_else))
+    starts = range(first, routine.first + stretch.stop - period + 1, period)
+    return [routine.run(at, at + period) for at in starts]
 
 
 def _chains(hits: list[Hit]) -> list[_Chain]:

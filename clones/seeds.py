@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from cognir.clones.statements import Step
@@ -27,7 +28,7 @@ def seeds_of(steps: Sequence[Step]) -> Iterator[tuple[int, int]]:
         if step.telling or len(step.names) > 1:
             yield step.keys.typed, at
             yield step.keys.worded, at
-    for at, (one, two) in enumerate(zip(keys, keys[1:], strict=False)):  # noqa: RUF007
+    for at, (one, two) in enumerate(pairwise(keys)):
         yield (one.valued << 30 ^ two.valued) & _SEED_BITS, at
     for at, (one, two, three) in enumerate(zip(keys, keys[1:], keys[2:], strict=False)):
         yield (one.shape << 30 ^ two.shape << 15 ^ three.shape) & _SEED_BITS, at
@@ -36,18 +37,18 @@ def seeds_of(steps: Sequence[Step]) -> Iterator[tuple[int, int]]:
 def find_hits(bodies: Sequence[Sequence[Step]]) -> Iterator[Hit]:
     """Places count the steps of all the bodies, laid end to end."""
     places = defaultdict(list)
-    shapes: list[int] = []
+    following: list[int] = []
     for steps in bodies:
         for seed, at in seeds_of(steps):
-            places[seed].append(len(shapes) + at)
-        shapes += (step.keys.valued for step in steps)
+            places[seed].append(len(following) + at)
+        following += (step.keys.valued for step in steps)
     for found in places.values():
         if len(found) < 2:
             continue
         reach, weight = len(found), (len(found) - 1) ** -0.5
         if len(found) > _ALL_PAIRS_UP_TO:
             # Sorted by what follows, as suffixes are, so that the neighbours are the likeliest.
-            found.sort(key=lambda at: shapes[at : at + 8])
+            found.sort(key=lambda at: following[at : at + 8])
             reach = _NEIGHBOURS
         for position, one in enumerate(found, 1):
             for other in found[position : position + reach]:

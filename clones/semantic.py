@@ -6,16 +6,17 @@ from collections.abc import Iterable, Mapping
 from cognir.clones import ranker
 from cognir.clones.copies import Match
 from cognir.clones.evidence import Description, Evidence
-from cognir.clones.fragments import Fragment, Outline
+from cognir.clones.fragments import Extent, Fragment, Outline
 from cognir.clones.grouping import Family, gather
 from cognir.clones.likeness import Kind, Likeness
 
 _MOSTLY = 0.5
 
 # Chosen on C projects.
-_AGREEING_OUTPUTS = 0.5
-_FAR_MORE_ALIKE = {"structure": 0.7, "learned": 0.6}
-_LEAST_VARIETY = 6
+_AGREEING = {"fingerprint": 0.8, "best_agreement": 0.3}
+_SMALL_PROGRAM = 60
+_FAR_MORE_ALIKE = {"structure": 0.8, "learned": 0.6}
+_LEAST_VARIETY = 7
 
 
 def semantic_families(
@@ -46,20 +47,22 @@ def semantic_families(
 
 
 def is_clone(one: Fragment, other: Fragment, match: ranker.Match) -> bool:
-    """The threshold is fitted on programs that solve different problems. The routines of one
-    project share names, idioms and helpers whatever they do, so unless their outputs agree they
+    """The threshold is fitted on small whole programs that solve different problems. The routines
+    of one project share idioms and helpers whatever they do, so unless their outputs agree they
     have to be far more alike than that, and more than a list of like statements.
     """
-    signals = match.signals
+    signals, sizes = match.signals, sorted((one.size, other.size))
     if match.score < 0:
         return False
-    if "worst_agreement" in signals or signals.get("fingerprint", 0) >= _AGREEING_OUTPUTS:
+    if any(signals.get(name, 0) >= least for name, least in _AGREEING.items()):
         return True
-    if "fingerprint" in signals and not signals.keys() & _FAR_MORE_ALIKE.keys():
+    if signals.keys() & _AGREEING.keys():
         return False
+    if one.extent is other.extent is Extent.PROGRAM and sizes[1] <= _SMALL_PROGRAM:
+        return True
     is_varied = min(len(one.shapes()), len(other.shapes())) >= _LEAST_VARIETY
     is_alike = all(signals.get(name, 1) >= least for name, least in _FAR_MORE_ALIKE.items())
-    return is_varied and is_alike and one.size < 3 * other.size < 9 * one.size
+    return is_varied and is_alike and sizes[1] < 2 * sizes[0]
 
 
 def likeness_of(match: ranker.Match) -> Likeness:

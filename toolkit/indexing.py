@@ -132,7 +132,9 @@ def _other_version(file: Path, version: int) -> CognirError:
 
 def _digest(model: Path) -> str:
     digest = blake2b(digest_size=16)
-    for path in sorted(path for path in model.glob("[!.]*") if path.is_file()):
+    for path in sorted(
+        path for path in model.glob("[!.]*") if path.is_file() and path.suffix != ".md"
+    ):
         with path.open("rb") as file:
             digest.update(file_digest(file, "sha256").digest())
     return digest.hexdigest()

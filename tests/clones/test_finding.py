@@ -80,6 +80,11 @@ def test_a_run_is_found_inside_paragraphs_that_differ(estate):
         assert (member.extent, member.name) == ("statements", "REPAY")
 
 
+def test_a_block_that_is_repeated_in_a_row_is_one_group(estate):
+    estate.cobol("a.cbl", "".join(estate.loan.replace("360", str(n)) for n in range(100, 106)))
+    assert groups() == [("near", ["a.cbl statements"] * 6)]
+
+
 def test_text_from_one_copybook_or_header_is_no_clone(estate):
     estate.write("STEPS.cpy", estate.loan)
     estate.write(
