@@ -54,7 +54,8 @@ def _slot_of(compiler: "Compiler", target: nodes.Expression) -> int | None:
 def assign_to(compiler: "Compiler", place: Place, source: nodes.Expression) -> Thunk:
     type_ = place.type
     compiler.weigh(_STEPS_TO_STORE.get(type(type_), 0))
-    if type(source) is nodes.Aggregate:
+    # Building in place finds the place once for each part, which must then have no effect.
+    if type(source) is nodes.Aggregate and isinstance(place.base, int) and not place.terms:
         return _build_in(compiler, place, source)
     if type(source) is nodes.Fill and not (isinstance(type_, TextType) and type_.picture):
         return _fill(place, source.value)

@@ -109,9 +109,13 @@ class Compiler:
         value = self.number(node)
         if not convert:
             return value
-        return (
-            _constant(convert(value())) if type(node) is nodes.Number else lambda: convert(value())
-        )
+        if type(node) is not nodes.Number:
+            return lambda: convert(value())
+        if isinstance(source, FloatType) and isinstance(target, types.IntType):
+            # gcc saturates a constant, where the processor would not.
+            low, high = binary.bounds(target)
+            return _constant(int(max(low, min(value(), high))))
+        return _constant(convert(value()))
 
     def raw(self, node: Expression) -> Callable[[], Bytes]:
         """The bytes that hold the value."""

@@ -68,11 +68,11 @@ def _sscanf(machine: Machine, text: int, format: int, *targets: int) -> int:
     return scan(machine.memory, machine.memory.string(text), 0, format, targets)[0]
 
 
-def _fputc(machine: Machine, code: int, handle: int = _STDOUT) -> int:
+def _fputc(machine: Machine, code: int, handle: int) -> int:
     return code & 0xFF if _put(machine, handle, bytes([code & 0xFF])) != EOF else EOF
 
 
-def _fgetc(machine: Machine, handle: int = _STDIN, *_: Any) -> int:
+def _fgetc(machine: Machine, handle: int) -> int:
     data = _take(machine, handle, 1)
     return data[0] if data else EOF
 
@@ -187,13 +187,15 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "scanf": lambda machine, *rest: _fscanf(machine, _STDIN, *rest),
     "fscanf": _fscanf,
     "sscanf": _sscanf,
-    "puts": lambda machine, text: _put(machine, _STDOUT, machine.memory.string(text) + b"\n"),
+    "puts": lambda machine, text, *_: _put(machine, _STDOUT, machine.memory.string(text) + b"\n"),
     "fputs": lambda machine, text, handle: min(
         _put(machine, handle, machine.memory.string(text)), 1
     ),
     "perror": lambda machine, text: _put(machine, _STDERR, machine.memory.string(text) + b"\n"),
-    **dict.fromkeys(("putchar", "putchar_unlocked", "fputc", "putc", "putc_unlocked"), _fputc),
-    **dict.fromkeys(("getchar", "getchar_unlocked", "fgetc", "getc", "getc_unlocked"), _fgetc),
+    **dict.fromkeys(("putchar", "putchar_unlocked"), lambda m, code, *_: _fputc(m, code, _STDOUT)),
+    **dict.fromkeys(("fputc", "putc", "putc_unlocked"), _fputc),
+    **dict.fromkeys(("getchar", "getchar_unlocked"), lambda machine, *_: _fgetc(machine, _STDIN)),
+    **dict.fromkeys(("fgetc", "getc", "getc_unlocked"), _fgetc),
     "ungetc": _ungetc,
     "gets": _gets,
     "fgets": _fgets,

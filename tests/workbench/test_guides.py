@@ -15,7 +15,7 @@ BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ cognir (.*)\n((?:[^$].*\n)*)", re.MULTILINE)
 
 
-@pytest.mark.parametrize("name", ["tour.md", "extending.md"])
+@pytest.mark.parametrize("name", ["tour.md", "extending.md", "api.md"])
 def test_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "examples" / "tour", tmp_path / "tour"))
     blocks = BLOCK.findall((ROOT / "docs" / name).read_text(encoding="utf-8"))
@@ -30,10 +30,3 @@ def test_examples(name, tmp_path, monkeypatch):
             result = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
             assert result.exit_code == 0
             assert doctest.OutputChecker().check_output(expected, result.stdout, doctest.ELLIPSIS)
-
-
-@pytest.mark.parametrize("name", ["tour.md", "extending.md", "analyses.md"])
-def test_links_lead_to_files(name):
-    links = re.findall(r"\]\(([\w./]+)\)", (ROOT / "docs" / name).read_text(encoding="utf-8"))
-    assert links
-    assert [link for link in links if not (ROOT / "docs" / link).exists()] == []

@@ -29,7 +29,8 @@ int main(void) {
     printf("%d\n", *(int *) bsearch(&key, values, 5, sizeof *values, by_tens));
     double minus = -2.5, zero = 0;
     printf("%g %g %g %g %g %g %g\n", round(minus), rint(minus), floor(minus), fmod(minus, 2), pow(2, 0.5), log(zero), hypot(3, 4));
-    printf("%d\n", rand());
+    int endless = INFINITY, least = -1e18;
+    printf("%d %d %d\n", endless, least, rand());
     srand(42);
     printf("%d %d\n", rand() % 1000, div(7, -2).rem);
     FILE *file = fopen("scratch.txt", "w");

@@ -43,6 +43,11 @@ int main(void) {
         list = head;
     }
     printf("%d %d\n", list->next->value, list->next->next->next == NULL);
+    struct point queue[3], *back = queue;
+    int last = 1;
+    *back++ = (struct point){7, 8};
+    queue[last++] = (struct point){5, 6};
+    printf("%td %d %ld %d\n", back - queue, last, queue[0].y, queue[1].x);
     int *grown = calloc(2, sizeof(int));
     grown[1] = 5;
     grown = realloc(grown, 100 * sizeof(int));
