@@ -50,7 +50,7 @@ def count_behaviour(project: Path) -> str:
     long = [has_evidence for is_long, has_evidence in routines if is_long]
     return (
         f"behaviour evidence for {sum(has for _, has in routines)} of {len(routines)} paragraphs"
-        f" and functions, and {sum(long)} of the {len(long)} with {MIN_STATEMENTS} statements or more"
+        f" and functions, and {sum(long)} of the {len(long)} with {MIN_STATEMENTS}+ statements"
     )
 
 

@@ -108,6 +108,9 @@ class Alignment:
         return Relation.DIFFERENT
 
     def names_agree(self, one: Step, other: Step) -> bool:
+        """The same names in another order are no renaming: `a = b` is the reverse of `b = a`."""
+        if one.names != other.names and set(one.names) == set(other.names):
+            return False
         return all(map(eq, map(self.renaming.get, one.names), other.names))
 
     def rows(self) -> list[Row]:

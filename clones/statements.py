@@ -114,8 +114,9 @@ class StepReader:
                 self._spell(node)
 
     def _handled(self, span: Span, operation: nodes.Intrinsic, depth: int) -> None:
-        # A declarative's handler has no text here, and the guarded operation has no handler's.
-        written = [h for h in operation.handlers if span[0] < h.span[0] < span[1]]
+        # Some handlers are no phrase with statements: declaratives, and the labels in an EXEC.
+        phrases = (h for h in operation.handlers if h.event != "condition")
+        written = [h for h in phrases if span[0] < h.span[0] < span[1]]
         inner = [operand.span for operand in operation.operands]
         inner += [s.span for h in operation.handlers if h not in written for s in h.body]
         head = self._head(span, inner) if written else span

@@ -34,6 +34,7 @@ def test_each_statement_is_same_renamed_different_or_alone():
         ("if (a > 30) b = 1;", "if (a > 31) b = 1;", "different"),
         ("if (a > 30) b = 1;", "if (a >= 30) b = 1;", "different"),
         ("a = a + b;", "a = b + b;", "different"),
+        ("a = b;", "b = a;", "different"),
         ("s.x = 1;", "t.x = 1;", "renamed"),
         ("a += 1;", "a /* the same */ = a + 1;", "same"),
     ],
