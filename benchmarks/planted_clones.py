@@ -209,8 +209,8 @@ class Planter:
                 if self.starts_line(node.span[0])
             ]
             padding = [" ".join(self.new_statement() for _ in range(8)) for _ in range(2)]
-            before, after = " ".join([*dict.fromkeys(declared), padding[0]]), padding[1]
-        parts = [self.rewrapped(part) for part in (before, edited, f"{after} {end}")]
+            before, after = " ".join([*dict.fromkeys(declared), padding[0]]), f"{padding[1]} {end}"
+        parts = [self.rewrapped(part) for part in (before, edited, after)]
         bodies = {self.body_of(other): self.rewrapped(end) for other in self.routines}
         marked = _spliced(self.code, (0, len(self.code)), bodies | {body: "\0".join(parts)})
         rename = self.renamer(everything)
