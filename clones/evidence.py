@@ -12,6 +12,7 @@ from cognir.clones.behaviour.subject import Subject, can_run
 from cognir.metamodel import nodes
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.headroom import headroom
+from cognir.metamodel.traversal import find, linked_symbols, walk
 from cognir.metamodel.unit import CompilationUnit
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 KINDS = ("structure", "learned", "behaviour")
 
 _HIGHEST_THRESHOLD = 0.999
+_MOST_WAYS_IN = 8
 
 
 @dataclass(slots=True, eq=False)
@@ -47,12 +49,8 @@ class Describer:
             if subject.shape.reads:
                 description.profile = profile_of(subject)
             else:
-                entry = [
-                    f
-                    for f in unit.ast.body
-                    if type(f) is nodes.Function and f.symbol is unit.ast.entry
-                ]
-                description.profile = Profile(next(iter(fingerprints(unit, entry)), []))
+                found = fingerprints(unit, _ways_in(unit))
+                description.profile = Profile(sorted({hashed for each in found for hashed in each}))
         return description
 
     @headroom()
@@ -70,6 +68,15 @@ class Describer:
         if self.reader is structure_features and features:
             return Description(features, features)
         return Description(features, self.reader(unit) if self.reader else None)
+
+
+def _ways_in(unit: CompilationUnit) -> list[Part]:
+    """The main program, or those of its paragraphs that nothing in it performs or goes to."""
+    main = next(f for f in find(unit.ast, nodes.Function) if f.symbol is unit.ast.entry)
+    jumps = (node for node in walk(main) if isinstance(node, nodes.Perform | nodes.Goto))
+    used = {label for jump in jumps for label in linked_symbols(jump)}
+    unused = [p for p in main.body if type(p) is nodes.Paragraph and p.symbol not in used]
+    return [*unused[:_MOST_WAYS_IN]] or [main]
 
 
 def _alone(unit: CompilationUnit, part: Part) -> CompilationUnit:

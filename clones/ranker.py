@@ -117,7 +117,12 @@ class Ranker:
                     [bag_of(d.profile.fingerprint) for d in block]
                 )
                 both = np.array([[bool(d.profile.fingerprint)] for d in block]) & self.has_outputs
-                scores = np.where(both, log_odds(signals), scores)
+                # Parts get their values in order of declaration, which clones need not share, so
+                # outputs that differ say nothing against them.
+                of_parts = np.array([[not d.profile.probes] for d in block])
+                judged = log_odds(signals)
+                in_favour = scores + judged - log_odds(signals | {"fingerprint": 0})
+                scores = np.where(both, np.where(of_parts, in_favour, judged), scores)
             for row, of_query in enumerate(scores):
                 yield of_query, {name: values[row] for name, values in signals.items()}
 

@@ -1,13 +1,13 @@
 """The behaviour of a function or paragraph: what it writes, given values for what it reads."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from cognir.backends.features import stable_hash
 from cognir.clones.behaviour.fields import Field
-from cognir.clones.behaviour.sources import COMMON_STYLES, styled_source
+from cognir.clones.behaviour.sources import COMMON_STYLES, Style, styled_source
 from cognir.clones.behaviour.subject import TRIAL_BUDGET, plain_token
 from cognir.interpreter.executable import Executable
 from cognir.interpreter.outcome import Result
@@ -22,8 +22,8 @@ from cognir.metamodel.unit import CompilationUnit
 
 Part = nodes.Function | nodes.Paragraph
 
-_STYLES = list(enumerate(COMMON_STYLES))[::2]
-_STEPS, _FIRST_TRIES, _ELEMENTS = 5000, 3, 8
+
+_FIRST_TRIES, _ELEMENTS = 3, 8
 _MOST_INPUTS, _DEEPEST_CALL = 64, 20
 _NUMBERS = (types.DecimalType, types.IntType, types.FloatType, types.EditedType, types.BoolType)
 
@@ -31,13 +31,11 @@ _NUMBERS = (types.DecimalType, types.IntType, types.FloatType, types.EditedType,
 def fingerprints(unit: CompilationUnit, parts: Sequence[Part]) -> list[list[int]]:
     """For each part, a hash of each telling value that it gives on each common input.
 
-    A value tells nothing if it is the same on every input, or is only a copy of one.
+    A value tells nothing if it is its variable's usual one, or is only a copy of an input.
     """
     if unit.errors or not parts:
         return [[] for _ in parts]
-    executable = Executable(
-        [unit], replace(TRIAL_BUDGET, max_steps=_STEPS), [p.symbol for p in parts]
-    )
+    executable = Executable([unit], TRIAL_BUDGET, [p.symbol for p in parts])
     everything = list(walk(*unit.ast.body))
     bodies = {n.symbol: n for n in everything if isinstance(n, nodes.Function | nodes.Paragraph)}
     constants = {n.symbol for n in everything if type(n) is nodes.Declare and _is_filled(n)}
@@ -63,8 +61,10 @@ class _Inputs:
         self.compared: dict[Symbol | None, list[Any]] = {}
         self.visit(part)
         symbols = list(self.read)
-        self.symbols = symbols[:parameters] + sorted(symbols[parameters:], key=lambda s: s.span)
-        del self.symbols[_MOST_INPUTS:]
+        others = sorted(symbols[parameters:], key=lambda symbol: symbol.span)
+        # What is also written is mostly a counter or a total, which is meant to start blank.
+        others[1:] = [symbol for symbol in others[1:] if symbol not in self.written]
+        self.symbols = [*symbols[:parameters], *others][:_MOST_INPUTS]
 
     def visit(self, node: nodes.ASTNode) -> None:
         if type(node) is nodes.Binary and node.operator == "=":
@@ -99,6 +99,7 @@ class _Inputs:
             self.written.add(symbol)
 
     def note(self, symbol: Symbol) -> None:
+        symbol = next((outer.overlays for outer in enclosing(symbol) if outer.overlays), symbol)
         root = symbol.root
         if symbol.kind is SymbolKind.FUNCTION:
             self.enter(symbol)
@@ -106,10 +107,7 @@ class _Inputs:
             root.kind is SymbolKind.VARIABLE
             and root.origin is Origin.DECLARED
             and root.storage is not Storage.AUTOMATIC
-            and not any(
-                outer in self.written or outer.overlays in self.written
-                for outer in enclosing(symbol)
-            )
+            and self.written.isdisjoint(enclosing(symbol))
         ):
             self.read.setdefault(symbol)
 
@@ -127,8 +125,9 @@ def _symbol_of(place: nodes.Expression) -> Symbol | None:
     return place.symbol if isinstance(place, nodes.Ident | nodes.Member) else None
 
 
-def _values(inputs: _Inputs, seed: int, style: Any, tokens: list[str]) -> dict[Symbol, Any]:
+def _values(inputs: _Inputs, seed: int, style: Style) -> dict[Symbol, Any]:
     source, rng = styled_source(style, seed), random.Random(seed)
+    tokens: list[str] = []
 
     def value(type_: types.Type, compared: list[Any]) -> Any:
         element = (
@@ -182,10 +181,10 @@ def _results(result: Result) -> Iterator[tuple[str, Any]]:
 def _fingerprint(executable: Executable, part: Part, inputs: _Inputs) -> list[int]:
     written: dict[str, dict[int, str]] = {}
     finished: list[int] = []
-    for tries, (seed, style) in enumerate(_STYLES):
-        if tries == _FIRST_TRIES and not finished:
+    for seed, style in enumerate(COMMON_STYLES):
+        if seed == _FIRST_TRIES and not finished:
             break
-        values = _values(inputs, seed, style, [])
+        values = _values(inputs, seed, style)
         try:
             result = executable.run(entry=part.symbol, values=values)
         except CognirError:
@@ -196,11 +195,9 @@ def _fingerprint(executable: Executable, part: Part, inputs: _Inputs) -> list[in
             for name, value in _results(result):
                 if value is not None and (text := _spelled(value)) and text not in copies:
                     written.setdefault(name, {})[seed] = text
-    varying = (by_seed for by_seed in written.values() if len(set(by_seed.values())) > 1)
-    return sorted(
-        {
-            stable_hash(f"part {seed} {text}")
-            for by_seed in varying
-            for seed, text in by_seed.items()
-        }
-    )
+    found = set()
+    for by_seed in written.values():
+        ((usual, count),) = Counter(by_seed.values()).most_common(1)
+        telling = (pair for pair in by_seed.items() if count == 1 or pair[1] != usual)
+        found |= {stable_hash(f"part {seed} {text}") for seed, text in telling if len(by_seed) > 1}
+    return sorted(found)
