@@ -13,7 +13,7 @@ from cognir.clones.likeness import Kind, Likeness
 _MOSTLY = 0.5
 
 # Chosen on C projects.
-_AGREEING = {"fingerprint": 0.8, "best_agreement": 0.3}
+_AGREEING = {"fingerprint": 0.4, "best_agreement": 0.3}
 _SMALL_PROGRAM = 60
 _FAR_MORE_ALIKE = {"structure": 0.8, "learned": 0.6}
 _LEAST_VARIETY = 7

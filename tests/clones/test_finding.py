@@ -152,6 +152,23 @@ def test_ports_are_semantic_clones():
     }
 
 
+def test_a_paragraph_and_its_port_are_found_in_a_program_that_cannot_run(estate):
+    estate.write(
+        "port.c",
+        "int squares(int n) { int sum = 0; int d;"
+        " while (n > 0) { d = n % 10; sum += d * d; n /= 10; } return sum; }\n" + estate.checksum,
+    )
+    data = "01 N PIC S9(9).\n01 S PIC S9(9).\n01 D PIC 9.\n01 D2 PIC 99."
+    procedure = """MAIN. DISPLAY "HI" PERFORM SQUARES EXEC CICS RETURN END-EXEC.
+SQUARES. MOVE 0 TO S
+    PERFORM UNTIL N <= 0
+        DIVIDE N BY 10 GIVING N REMAINDER D MULTIPLY D BY D GIVING D2 ADD D2 TO S
+    END-PERFORM."""
+    estate.write("old.cbl", cobol_program(data, procedure))
+    found = groups(evidence="structure,learned,behaviour")
+    assert found == [("semantic", ["old.cbl paragraph", "port.c function"])]
+
+
 def test_a_copy_is_not_also_a_semantic_clone(estate):
     estate.write("a.c", estate.checksum + estate.renamed(estate.checksum))
     assert [kind for kind, _ in groups(evidence="structure,learned,behaviour")] == ["renamed"]
