@@ -13,7 +13,8 @@ from cognir.clones.likeness import Kind, Likeness
 _MOSTLY = 0.5
 
 # Chosen on C projects.
-_AGREEING = {"fingerprint": 0.4, "best_agreement": 0.3}
+_AGREEING = {"fingerprint": 0.8, "best_agreement": 0.3}
+_PARTLY_AGREEING = {"fingerprint": 0.4, "structure": 0.5}
 _SMALL_PROGRAM = 60
 _FAR_MORE_ALIKE = {"structure": 0.8, "learned": 0.6}
 _LEAST_VARIETY = 7
@@ -57,7 +58,8 @@ def is_clone(one: Fragment, other: Fragment, match: ranker.Match) -> bool:
     if any(signals.get(name, 0) >= least for name, least in _AGREEING.items()):
         return True
     if signals.keys() & _AGREEING.keys():
-        return False
+        # Routines that only set flags agree in part by chance, so the code has to be alike too.
+        return all(signals.get(name, 0) >= least for name, least in _PARTLY_AGREEING.items())
     if one.extent is other.extent is Extent.PROGRAM and sizes[1] <= _SMALL_PROGRAM:
         return True
     is_varied = min(len(one.shapes()), len(other.shapes())) >= _LEAST_VARIETY
