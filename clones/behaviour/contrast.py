@@ -77,7 +77,8 @@ class _Search:
             subject.find_pace(Budget().max_steps)
         first, second = self.subjects
         first.steps = second.steps = max(first.steps, second.steps)
-        found, seen = Contrast(), set()
+        found = Contrast()
+        seen: set[str] = set()
         witness: tuple[int, Subject, Input] | None = None
         for _, (author, given) in zip(range(3 * count), self.inputs(), strict=False):
             if len(seen) == count or (seen and first.spent > count * _STEPS_AN_INPUT + first.steps):
@@ -129,7 +130,7 @@ class _Search:
                 reached |= trial.result.covered
                 self.novel.append((author, given))
         if one.output is not None and other.output is not None:
-            return 2 * (_observed(one) != _observed(other))
+            return 0 if _observed(one) == _observed(other) else 2
         finished, stopped = (one, other) if other.output is None else (other, one)
         is_clear = stopped.result.outcome == "fault" or (
             stopped.result.outcome == "limit"

@@ -111,8 +111,8 @@ class FieldFinder:
                 for d in values["delimiter"]
                 if type(d) is nodes.Text
             ]
-            line, separator = holder_of(values["text"][0]), marks[0] if marks else " "
-            return [replace(self._field(target, separator), line=line) for target in values["into"]]
+            cut, separator = holder_of(values["text"][0]), marks[0] if marks else " "
+            return [replace(self._field(target, separator), line=cut) for target in values["into"]]
         return []
 
     def _whole_line(self, target: Expression) -> list[Field]:
