@@ -139,7 +139,7 @@ def published_encoder(name: str, recipe: Recipe) -> Encoder:
 def layout_of(name: str, max_tokens: int) -> Layout:
     if (Path(name) / MANIFEST).is_file() and isinstance(ours := load_model(Path(name)), Encoder):
         return replace(ours.layout, max_tokens=max_tokens)
-    with _blaming(f"cannot load the encoder `{name}`"):
+    with _blaming(f"cannot load the tokenizer `{name}`"):
         return published_layout(name, max_tokens)
 
 

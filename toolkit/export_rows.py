@@ -126,14 +126,10 @@ def _model_input(layout: "Layout", tokens: list[str]) -> dict[str, Any]:
 def load_layout(name: str, max_tokens: int) -> "Layout":
     """The layout of the tokenizer with this name on the Hugging Face hub, or in this folder."""
     try:
-        from cognir.ml.tokenizing import published_layout
-
-        layout = published_layout(name, max_tokens)
+        from cognir.ml.encoder import layout_of
     except ModuleNotFoundError as error:
         raise CognirError(f"--tokenizer needs cognir's `ml` extra ({error})") from error
-    except Exception as error:  # the libraries' faults share no class
-        cause = str(error).strip().partition("\n")[0]
-        raise CognirError(f"cannot load the tokenizer `{name}`: {cause}") from error
+    layout = layout_of(name, max_tokens)
     if layout.room < 1:
         raise CognirError(f"--max-tokens {max_tokens} leaves no room beside the special tokens")
     return layout

@@ -207,9 +207,7 @@ def _ml_extra(user: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise CognirError(
-            f"{user} needs cognir's `ml` extra: pip install 'cognir[ml]' ({error})"
-        ) from error
+        raise CognirError(f"{user} needs cognir's `ml` extra ({error})") from error
 
 
 def train(

@@ -73,7 +73,7 @@ def test_the_seed_decides_and_torch_is_not_needed(corpus, sets, command, tmp_pat
 
 def test_train_names_the_extra_that_it_needs(corpus, command, tmp_path):
     done = command("train", corpus, "-o", tmp_path / "model", status=1, without=NO_EXTRA)
-    assert "cognir[ml]" in done.stderr
+    assert "`ml` extra" in done.stderr
 
 
 def test_codenet_is_read_with_the_papers_filters(rows, tmp_path):
