@@ -1,16 +1,16 @@
 """The programs under some paths, described for ranking, and at hand to be run again."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import blake2b
 from typing import Unpack
 
-from cognir.clones.behaviour.profile import Profile
 from cognir.clones.evidence import Describer, Description, Evidence
-from cognir.clones.ranker import Challenges, agreements
+from cognir.clones.ranker import Challenges
 from cognir.corpus.program import Key, Program
+from cognir.cross_running import cross_run
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.unit import CompilationUnit
 from cognir.processing import Batch, BatchSettings
@@ -51,26 +51,9 @@ class Candidates(list[Candidate]):
             )
 
     def cross_run(self, challenges: Challenges) -> dict[Description, Sequence[float]]:
-        """The agreements of those of these programs that are challenged."""
-        chosen = [candidate for candidate in self if candidate.description in challenges]
-        profiles = {
-            c.index: (c.description.profile, [other.profile for other in challenges[c.description]])
-            for c in chosen
-        }
-        outcomes = self.batch.outcomes(partial(_agreements, profiles), [c.program for c in chosen])
-        return {c.description: o.result for c, o in zip(chosen, outcomes, strict=True)}
+        return cross_run(self.batch, {c.description: c.program for c in self}, challenges)
 
 
 def _describe(describer: Describer, _: Program, unit: CompilationUnit) -> tuple[bytes, Description]:
     text = unit.sources.files[0].text.encode("utf-8", "backslashreplace")
     return blake2b(text, digest_size=8).digest(), describer.program(unit)
-
-
-def _agreements(
-    profiles: Mapping[Key, tuple[Profile, list[Profile]]],
-    program: Program,
-    unit: CompilationUnit,
-) -> list[float]:
-    return (
-        [] if unit.errors or program.index is None else agreements(unit, *profiles[program.index])
-    )

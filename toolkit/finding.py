@@ -1,6 +1,6 @@
 """Finding the clones under some paths."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path, PurePath
@@ -21,9 +21,7 @@ from cognir.processing import Batch, BatchSettings
 from cognir.settings import AnyPath, Paths
 
 if TYPE_CHECKING:
-    from cognir.clones.behaviour.profile import Profile
     from cognir.clones.evidence import Description, Evidence
-    from cognir.clones.ranker import Challenges
 
 MIN_STATEMENTS = 5
 
@@ -58,8 +56,10 @@ def find_clones(
     families = _copies(estate.outlines, min_statements) if "structure" in kinds else []
     if others:
         from cognir.clones.semantic import semantic_families
+        from cognir.cross_running import cross_run
 
-        families += semantic_families(estate.described, others, estate.cross_run, families)
+        run = partial(cross_run, batch, estate.runnable)
+        families += semantic_families(estate.described, others, run, families)
     groups = groups_of(largest_once(families))
     new = [group for group in groups if not (known and known.knows(group))]
     lines = sum(len(outline.text.splitlines()) for outline in estate.outlines)
@@ -119,7 +119,6 @@ class _Estate:
     def __init__(
         self, batch: Batch, selection: Selection, evidence: "Evidence | None", min_statements: int
     ) -> None:
-        self.batch = batch
         self.described: dict[Fragment, Description] = {}
         self.runnable: dict[Description, Program] = {}
         describer = evidence.describer if evidence else None
@@ -140,22 +139,3 @@ class _Estate:
         self.programs = len(own)
         self.outlines = sorted((included | own).values(), key=lambda outline: outline.path)
         self.described = dict(sorted(self.described.items(), key=lambda item: item[0].place))
-
-    def cross_run(self, challenges: "Challenges") -> "dict[Description, Sequence[float]]":
-        programs = [self.runnable[runner] for runner in challenges]
-        profiles = {
-            program: (runner.profile, [other.profile for other in others])
-            for program, (runner, others) in zip(programs, challenges.items(), strict=True)
-        }
-        outcomes = self.batch.outcomes(partial(_agreements, profiles), programs)
-        return {runner: o.result for runner, o in zip(challenges, outcomes, strict=True)}
-
-
-def _agreements(
-    profiles: "Mapping[Program, tuple[Profile, list[Profile]]]",
-    program: Program,
-    unit: CompilationUnit,
-) -> list[float]:
-    from cognir.clones.ranker import agreements
-
-    return [] if unit.errors else agreements(unit, *profiles[program])
