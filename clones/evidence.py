@@ -39,6 +39,7 @@ class Describer:
 
     kinds: frozenset[str]
     reader: Callable[[CompilationUnit], Any] | None
+    probing: bool = True
 
     @headroom()
     def program(self, unit: CompilationUnit) -> Description:
@@ -47,7 +48,7 @@ class Describer:
         if "behaviour" in self.kinds and can_run(unit):
             subject = Subject(unit)
             if subject.shape.reads:
-                description.profile = profile_of(subject)
+                description.profile = profile_of(subject, self.probing)
             else:
                 found = fingerprints(unit, _ways_in(unit))
                 description.profile = Profile(sorted({hashed for each in found for hashed in each}))

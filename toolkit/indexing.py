@@ -187,13 +187,16 @@ class _Update:
         self.pending: deque[tuple[Program, str]] = deque()
 
     def run(self, selection: Selection) -> Indexed:
-        surveyor = Surveyor(self.evidence.describer, _MIN_STATEMENTS, selection.folders)
+        describer = replace(self.evidence.describer, probing=False)
+        surveyor = Surveyor(describer, _MIN_STATEMENTS, selection.folders)
         changed = self._changed(selection.programs())
         outcomes = self.batch.watched(self.batch.outcomes(partial(_read, surveyor), changed))
         while some := list(islice(outcomes, _PROGRAMS_AT_ONCE)):
             _embed(self.evidence, [outcome.result[0] for outcome in some])
             for outcome in some:
                 self._put(outcome, selection)
+        if not self.totals.indexed + self.totals.unchanged:
+            raise CognirError("no program was found, so no index was written")
         self.totals.removed = self.store.drop_the_rest()
         self.totals.fragments = self.store.count("sketches")
         return self.totals

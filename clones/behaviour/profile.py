@@ -32,7 +32,8 @@ class Profile:
     steps: int = 0
 
 
-def profile_of(subject: Subject) -> Profile:
+def profile_of(subject: Subject, probing: bool = True) -> Profile:
+    """Only a program that will be run against others needs probes."""
     common = subject.common_inputs
     if not subject.find_pace():
         return Profile()
@@ -41,18 +42,16 @@ def profile_of(subject: Subject) -> Profile:
     for seed, given in enumerate(common):
         if subject.spent < allowance and (output := subject.try_on(given.text).output):
             outputs[seed] = output
+    # One output for every input says nothing of what the program does.
+    is_telling = len(set(outputs.values())) > 1
+    fingerprint = [stable_hash(f"{seed} {output}") for seed, output in outputs.items()] * is_telling
+    if not probing:
+        return Profile(fingerprint)
     tried = _explore(subject, _OWN_INPUTS, 2 * allowance) + [common[seed] for seed in outputs]
     probes = _most_telling(subject, tried)
     longest = max((subject.try_on(probe.given.text).result.steps for probe in probes), default=0)
-    # One output for every input says nothing of what the program does.
-    fingerprint = [stable_hash(f"{seed} {output}") for seed, output in outputs.items()]
-    is_telling = len(set(outputs.values())) > 1
-    return Profile(
-        fingerprint * is_telling,
-        probes,
-        subject.shape.is_line_based,
-        min(3 * longest + 1500, subject.steps),
-    )
+    steps = min(3 * longest + 1500, subject.steps)
+    return Profile(fingerprint, probes, subject.shape.is_line_based, steps)
 
 
 def _explore(subject: Subject, count: int, allowance: int) -> list[Input]:

@@ -129,6 +129,14 @@ def test_a_mistyped_path_changes_nothing(filled):
     assert update() == (0, 2, 0)
 
 
+def test_a_folder_that_has_become_empty_changes_nothing(filled):
+    shutil.rmtree("src")
+    Path("src").mkdir()
+    with pytest.raises(cognir.CognirError, match="no program was found"):
+        update()
+    assert nearest("query.c", "adler")[0] == ("sum.c", "checksum", "renamed")
+
+
 def test_a_file_that_is_no_index_is_neither_overwritten_nor_searched(filled):
     with closing(sqlite3.connect("other.db")) as database:
         database.execute("CREATE TABLE accounts (id)")
