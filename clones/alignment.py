@@ -69,7 +69,7 @@ def _steps_of(unit: CompilationUnit) -> list[Step]:
     for function in unit.ast.body:
         if type(function) is Function:
             reader.read(function.body)
-    return reader.steps
+    return [step for step in reader.steps if not step.only_declares]
 
 
 def _excerpt(file: SourceFile, step: Step) -> Excerpt:
@@ -185,6 +185,12 @@ def _one_to_one(left: Sequence[Step], right: Sequence[Step]) -> list[Link]:
         else:
             links[-1] = i, j
         last_i, last_j = i, j
+    # Of equally close partners, the one that leaves no gap is likelier.
+    for at in range(1, len(links)):
+        (i, j), (last_i, last_j) = links[at], links[at - 1]
+        after = last_i + 1, last_j + 1
+        if (i == after[0] or j == after[1]) and closeness(*after) >= closeness(i, j):
+            links[at] = after
     return links
 
 

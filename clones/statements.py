@@ -12,6 +12,7 @@ from cognir.metamodel.traversal import children, walk
 from cognir.metamodel.types import PointerType, Type
 
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_REMAINDERS = ("MOD", "REM")
 _PLAIN_VALUES = {0, 1, -1, b"", b" ", b"0", b"\0", b"\n"}
 _END_OF_HEAD = re.compile(r"(?:\s*\))*:?")
 
@@ -51,12 +52,16 @@ class Step(NamedTuple):
     def is_else(self) -> bool:
         return self.keys.role == _ELSE
 
+    @property
+    def only_declares(self) -> bool:
+        return self.keys.role == _DECLARE
+
 
 def digest(*parts: object, seed: int = 0) -> int:
     return crc32(" ".join(map(str, parts)).encode("utf-8", "backslashreplace"), seed)
 
 
-_ELSE = digest("else")
+_ELSE, _DECLARE = digest("else"), digest("declare")
 
 
 def signature(declaration: nodes.Declare) -> int:
@@ -186,6 +191,10 @@ class StepReader:
             shape.append(node.operator)
             self._spell(node.left)
             self._spell(node.right)
+        elif cls is nodes.Intrinsic and node.name in _REMAINDERS:
+            shape.append("%")
+            for operand in node.operands:
+                self._spell(operand.value)
         elif cls is nodes.Convert:
             self._spell(node.value)
         elif cls is nodes.Named:

@@ -2,9 +2,10 @@ import random
 
 import pytest
 
+import cognir
 from cognir.clones import alignment
 from cognir.clones.alignment import align_units
-from support import cobol_program, lower_cleanly
+from support import ROOT, cobol_program, lower_cleanly
 
 
 def aligned(left, right):
@@ -83,3 +84,10 @@ def test_every_statement_is_there_once_and_kept_ones_face_themselves(monkeypatch
         assert [row[0] for row in rows if row[0]] == left
         assert [row[1] for row in rows if row[1]] == right
         assert sum(row[2] == "same" for row in rows) >= len(set(left) & set(right)) - 3
+
+
+def test_a_port_lines_up_with_its_original():
+    units = (cognir.parse(ROOT / "examples" / "estate" / name) for name in ("divisor.cbl", "gcd.c"))
+    pairs = [pair for pair in align_units(*units) if pair.relation == "renamed"]
+    lines = [(pair.left.location.line, pair.right.location.line) for pair in pairs]
+    assert lines == [(15, 7), (16, 8), (17, 9), (18, 10)]
