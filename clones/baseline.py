@@ -21,6 +21,8 @@ class Baseline:
                 for member in group["members"]
                 for start in [member["start_line"]]
             }
+        except json.JSONDecodeError as error:
+            raise CognirError(f"{path}: this is not a baseline, nor JSON: {error}") from error
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise CognirError(
                 f"{path}: this is not a baseline; `clones --format json` writes one"

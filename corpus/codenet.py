@@ -39,7 +39,8 @@ def _accepted(table: Path) -> set[str]:
     with table.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as lines:
         try:
             rows = csv.DictReader(lines)
-            return {row["submission_id"] for row in rows if row["status"] == "Accepted"}
+            statuses = ((row["submission_id"], row["status"] or "") for row in rows)
+            return {name for name, status in statuses if status.strip().lower() == "accepted"}
         except (KeyError, csv.Error) as error:
             raise CognirError(
                 f"{table}: not a CodeNet table of submission_id and status"

@@ -41,7 +41,7 @@ def test_a_folder_gives_its_programs_and_not_what_they_include(tmp_path):
 
 
 def test_a_codenet_folder_gives_accepted_submissions_by_problem(tmp_path):
-    table = "submission_id,status\ns1,Accepted\ns2,Wrong Answer\ns3,Accepted\ns4,Accepted\n"
+    table = "submission_id,status\ns1,Accepted\ns2,Wrong Answer\ns3,accepted \ns4,Accepted\n"
     programs = {"C/s1.c": C, "C/s2.c": C, "COBOL/s3.cob": COBOL, "C++/s4.cpp": C}
     write(
         tmp_path,
