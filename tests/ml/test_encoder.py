@@ -130,5 +130,5 @@ def test_a_damaged_model_is_called_so(saved, damage):
 @pytest.mark.parametrize("lost", ["config.json", "model.safetensors", "vocab.json merges.txt"])
 def test_an_encoder_that_lacks_a_file_is_refused(roberta, tmp_path, lost):
     shutil.copytree(roberta, tmp_path / "part", ignore=shutil.ignore_patterns(*lost.split()))
-    with pytest.raises(cognir.CognirError, match="cannot load the (encoder|tokenizer)"):
+    with pytest.raises(cognir.CognirError, match=r"cannot load the (encoder|tokenizer)"):
         published_encoder(str(tmp_path / "part"), Recipe())
