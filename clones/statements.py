@@ -6,12 +6,12 @@ from zlib import crc32
 
 from cognir.backends.token_map import default_token_map
 from cognir.metamodel import nodes
+from cognir.metamodel.operators import NEGATED
 from cognir.metamodel.source import SourceFile, Span
 from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
 from cognir.metamodel.traversal import children, walk
 from cognir.metamodel.types import PointerType, Type
 
-_OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _REMAINDERS = ("MOD", "REM")
 _PLAIN_VALUES = {0, 1, -1, b"", b" ", b"0", b"\0", b"\n"}
 _END_OF_HEAD = re.compile(r"(?:\s*\))*:?")
@@ -279,7 +279,7 @@ def _role_of(expression: nodes.Expression) -> str:
 def _opposite(node: nodes.Unary) -> str | None:
     """UNTIL negates a comparison where `while` has the opposite one."""
     is_negation = node.operator == "!" and type(node.operand) is nodes.Binary
-    return _OPPOSITE.get(getattr(node.operand, "operator", "")) if is_negation else None
+    return NEGATED.get(getattr(node.operand, "operator", "")) if is_negation else None
 
 
 def _sketch(type_: Type) -> tuple[str, int]:

@@ -1,6 +1,5 @@
 """Comparisons and logic."""
 
-import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -10,20 +9,11 @@ from cognir.interpreter.decimals import Bytes
 from cognir.interpreter.machine import Thunk
 from cognir.interpreter.memory import repeat
 from cognir.metamodel import nodes
-from cognir.metamodel.operators import terms
+from cognir.metamodel.operators import COMPARISONS, terms
 from cognir.metamodel.types import DecimalType, ExactType, FloatType, TextType
 
 if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
-
-RELATIONS: dict[str, Operation] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 # GnuCOBOL takes a float to equal a number that is within this share of it.
 _TOLERANCE = 1e-7
@@ -36,7 +26,7 @@ def plain(node: nodes.Expression) -> nodes.Expression:
 def comparison(
     compiler: "Compiler", symbol: str, left: nodes.Expression, right: nodes.Expression
 ) -> Thunk:
-    relation, left, right = RELATIONS[symbol], plain(left), plain(right)
+    relation, left, right = COMPARISONS[symbol], plain(left), plain(right)
     kinds = {type(left.type), type(right.type)}
     is_calculated = any(_is_calculation(side) for side in (left, right))
     if not (is_calculated or kinds.issubset(NUMBERS)):

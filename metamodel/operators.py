@@ -1,11 +1,19 @@
 """The operators, and the rule that keeps long chains of them flat."""
 
+from collections.abc import Callable
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any
+
 from cognir.metamodel.nodes import Binary, Chain, Expression
 from cognir.metamodel.source import Span
 from cognir.metamodel.types import Type
 
 UNARY = frozenset({"-", "~", "!"})
-COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge
+}  # fmt: skip
+NEGATED = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _CHAINING = ["+ -", "* / %", "**", "<< >>", "&", "^", "|", "&&", "||"]
 PRECEDENCE_GROUP = {operator: group for group in _CHAINING for operator in group.split()}
 BINARY = frozenset({"=", *COMPARISONS, *PRECEDENCE_GROUP})

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from cognir.analysis.learner.operations import MIRRORED
 from cognir.analysis.learner.shapes import (
     assign,
     assignment_in,
@@ -14,7 +13,7 @@ from cognir.analysis.learner.shapes import (
 from cognir.analysis.learner.sums import flatten, plus
 from cognir.metamodel import nodes
 from cognir.metamodel.nodes import Binary, Expression, Loop, Statement
-from cognir.metamodel.operators import terms
+from cognir.metamodel.operators import MIRRORED, terms
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Origin, Scope, Symbol
 from cognir.metamodel.traversal import children, rewrite, walk

@@ -7,15 +7,13 @@ from cognir.analysis.learner.shapes import is_number, number
 from cognir.analysis.learner.sums import flatten, join
 from cognir.metamodel import nodes
 from cognir.metamodel.nodes import Binary, Chain, Expression, Statement
-from cognir.metamodel.operators import COMPARISONS, terms
+from cognir.metamodel.operators import COMPARISONS, MIRRORED, NEGATED, terms
 from cognir.metamodel.symbols import Origin, Scope
 from cognir.metamodel.traversal import Rules, rewrite
 from cognir.metamodel.types import BOOL
 
 Tested = TypeVar("Tested", nodes.Arm, nodes.Option, nodes.Loop)
 
-MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_NEGATED = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DUAL = {"&&": "||", "||": "&&"}
 _LITERALS = (nodes.Number, nodes.Text)
 _AS_OPERATOR = {
@@ -45,8 +43,8 @@ def _unary(node: nodes.Unary) -> Expression:
 def _negate(test: Expression) -> Expression:
     if type(test) is nodes.Unary:
         return test.operand
-    if type(test) is Binary and test.operator in _NEGATED:
-        return Binary(test.span, BOOL, _NEGATED[test.operator], test.left, test.right)
+    if type(test) is Binary and test.operator in NEGATED:
+        return Binary(test.span, BOOL, NEGATED[test.operator], test.left, test.right)
     if isinstance(test, Binary | Chain):
         operators, operands = terms(test)
         return join(test, [(_DUAL[operators[0]], _negate(operand)) for operand in operands])

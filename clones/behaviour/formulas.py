@@ -3,16 +3,15 @@
 import operator
 from collections.abc import Callable
 
-from cognir.interpreter.conditions import RELATIONS
 from cognir.metamodel import nodes
-from cognir.metamodel.operators import terms
+from cognir.metamodel.operators import COMPARISONS, terms
 from cognir.metamodel.symbols import Symbol
 
 Known = dict[Symbol, int]
 
 _LARGEST = 2**40
 _OPERATIONS: dict[str, Callable[[int, int], int | None]] = {
-    **RELATIONS,
+    **COMPARISONS,
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,

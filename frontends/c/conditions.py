@@ -5,13 +5,14 @@ from dataclasses import replace
 from pycparser import c_ast
 
 from cognir.frontends.c import literals
-from cognir.frontends.c.constants import CALCULATE, COMPARE, UNARY
+from cognir.frontends.c.constants import CALCULATE, UNARY
 from cognir.frontends.c.conversions import INT128, ULONG, is_signed, wrap
 from cognir.frontends.c.parser import Parser
 from cognir.frontends.c.syntax import Ambience, Choice, Malformed, Node
 from cognir.frontends.c.tokens import Token, is_name
 from cognir.frontends.options import Options
 from cognir.frontends.reporter import Reporter
+from cognir.metamodel.operators import COMPARISONS
 from cognir.metamodel.types import LONG, IntType, Type
 
 
@@ -68,8 +69,8 @@ class _Evaluator:
         if node.op not in ("<<", ">>"):
             type = _common(type, right_type)
             left, right = wrap(left, type), wrap(right, type)
-        if node.op in COMPARE:
-            return int(COMPARE[node.op](left, right)), LONG
+        if node.op in COMPARISONS:
+            return int(COMPARISONS[node.op](left, right)), LONG
         if node.op in "/%" and not right:
             if live:
                 raise Malformed(node.coord, "division by zero in `#if`")

@@ -7,7 +7,7 @@ from typing import Any
 
 from cognir.frontends.c.conversions import INTEGERS, wrap
 from cognir.metamodel import nodes
-from cognir.metamodel.operators import terms
+from cognir.metamodel.operators import COMPARISONS, terms
 from cognir.metamodel.symbols import Symbol
 from cognir.metamodel.types import ArrayType, BoolType, FloatType, PointerType, Type
 
@@ -32,14 +32,6 @@ def _shift(value: int, leftward: int) -> int:
     return value << min(leftward, _WIDEST) if leftward >= 0 else value >> min(-leftward, _WIDEST)
 
 
-COMPARE: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 CALCULATE: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -115,8 +107,8 @@ def _operate(node: nodes.Binary | nodes.Chain, variables: Mapping[Symbol, int]) 
     result, stride = evaluate(operands[0], variables), _stride(operands[0].type)
     for name, operand in zip(operators, operands[1:], strict=True):
         right = evaluate(operand, variables)
-        if name in COMPARE:
-            return int(COMPARE[name](result, right))
+        if name in COMPARISONS:
+            return int(COMPARISONS[name](result, right))
         if name == "=" or (name in "/%" and not _convert(node, right)):
             raise NotConstant(node)
         if isinstance(operand.type, PointerType):

@@ -6,7 +6,7 @@ from cognir.frontends.cobol.literals import number, place_literal, text_literal
 from cognir.frontends.cobol.program import Name
 from cognir.frontends.cobol.words import word_set
 from cognir.metamodel.nodes import AddressOf, Expression, Number, Unary
-from cognir.metamodel.operators import combine
+from cognir.metamodel.operators import NEGATED, combine
 from cognir.metamodel.symbols import SymbolKind
 from cognir.metamodel.types import ADDRESS, BOOL, UNKNOWN
 
@@ -14,7 +14,6 @@ _RELATIONS = {
     "=": "==", "EQUAL": "==", "EQUALS": "==", "<>": "!=", "UNEQUAL": "!=",
     ">": ">", "GREATER": ">", "EXCEEDS": ">", "<": "<", "LESS": "<", ">=": ">=", "<=": "<=",
 }  # fmt: skip
-_OPPOSITES = {"==": "!=", "!=": "==", ">": "<=", "<=": ">", "<": ">=", ">=": "<"}
 _SIGNS = {"POSITIVE": ">", "NEGATIVE": "<", "ZERO": "==", "ZEROS": "==", "ZEROES": "=="}
 _CLASSES = word_set("NUMERIC ALPHABETIC ALPHABETIC-LOWER ALPHABETIC-UPPER DBCS KANJI")
 _TESTS = frozenset({*_RELATIONS, *_CLASSES, "POSITIVE", "NEGATIVE", "OMITTED"})
@@ -120,7 +119,7 @@ class Conditions(Expressions):
             relation += "="
             at += 2 + (words[at + 2] == "TO")
         self.at = at
-        return _OPPOSITES[relation] if negated else relation
+        return NEGATED[relation] if negated else relation
 
     def _predicate(self, subject: Expression, first: int) -> Expression | None:
         """relation object | ( abbreviations ) | [IS] [NOT] {class | sign | OMITTED}"""
@@ -146,7 +145,7 @@ class Conditions(Expressions):
         span = self.span(first)
         if relation := _SIGNS.get(word, ""):
             return compare(
-                span, _OPPOSITES[relation] if negated else relation, subject, number(span, 0)
+                span, NEGATED[relation] if negated else relation, subject, number(span, 0)
             )
         if word == "OMITTED":
             address = AddressOf(subject.span, ADDRESS, subject)
