@@ -157,7 +157,7 @@ def aggregate_value(compiler: "Compiler", node: nodes.Aggregate) -> Thunk:
     build = _build_in(compiler, Place(machine, node.type, lambda: machine.slots[slot]), node)
 
     def value() -> Bytes:
-        outer, machine.slots[slot] = machine.slots[slot], machine.memory.allocate(size)[1]
+        outer, machine.slots[slot] = machine.slots[slot], machine.memory.allocate_scratch(size)
         build()
         address, machine.slots[slot] = machine.slots[slot], outer
         data = machine.memory.read(address, size)

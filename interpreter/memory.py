@@ -175,6 +175,12 @@ class Memory:
         self.blocks[self.last_number] = block
         return block, address
 
+    def allocate_scratch(self, size: int) -> int:
+        """The address of a block that is none of the program's, and so is never watched."""
+        block, address = self.allocate(size)
+        self.blocks[address >> OFFSET_BITS] = unwatched(block)
+        return address
+
     def keep(self, data: bytes | bytearray) -> int:
         """The address of a new block that holds the data."""
         block, address = self.allocate(len(data))
