@@ -13,7 +13,7 @@ THRESHOLD = 0.7
 VARIED = 4
 """With fewer shapes of statement than this, code is a list or a table."""
 
-_CLOSE = 0.85
+_CLOSE, _LOOSE = 0.85, 0.78
 
 # What a pair of statements adds to the score, where equal ones add 1.
 _RENAMED = 0.95
@@ -86,7 +86,7 @@ def judge(left: Fragment, right: Fragment, *, trivial_too: bool = False) -> Like
     if score < THRESHOLD:
         return None
     kind, reason = _classify(alignment, len(pairs), len(moved))
-    if not (trivial_too and kind is Kind.EXACT) and _substance(pairs) < needed:
+    if not (trivial_too and kind is Kind.EXACT) and _substance(pairs, score) < needed:
         return None
     if kind is Kind.EXACT and left.data != right.data:
         kind, reason = Kind.RENAMED, f"{reason}, on data that is declared differently"
@@ -108,13 +108,15 @@ def _moved(alignment: Alignment, twins: list[tuple[int, int]]) -> Iterator[tuple
                 yield i, places.pop()
 
 
-def _substance(pairs: Sequence[tuple[Step, Step]]) -> float:
+def _substance(pairs: Sequence[tuple[Step, Step]], score: float) -> float:
     """How much the twins say. Any two runs of MOVEs line up, but agree on nothing of their own."""
     shapes: dict[int, int] = {}
     literals, types, kept = set(), set(), set()
     uses: Counter[str] = Counter()
     idle = typed = 0
     for one, other in pairs:
+        if one.only_declares and score < _CLOSE:
+            continue
         ours, theirs = one.keys, other.keys
         names = [old for old, new in zip(one.names, other.names, strict=False) if old == new]
         has_literal = one.telling and ours.valued == theirs.valued
@@ -129,7 +131,9 @@ def _substance(pairs: Sequence[tuple[Step, Step]]) -> float:
         kept.update(names)
         uses.update(one.names)
     recurring = sum(count > 1 for count in uses.values())
-    distinct = sum(shapes.values()) + 1.5 * (len(literals) + len(types)) + len(kept) + recurring
+    # The routines of one project share its names anyway, so a loose pair gets little for them.
+    named = len(kept) * min(max((score - _LOOSE) / (_CLOSE - _LOOSE), 0), 1)
+    distinct = sum(shapes.values()) + 1.5 * (len(literals) + len(types)) + named + recurring
     # Repeats count for a little once they make a pattern.
     repeats = 0.5 * (typed - len(types)) * (len(types) >= _TYPES_IN_A_PATTERN)
     return distinct + repeats - idle * (1 if len(shapes) >= VARIED else 3)

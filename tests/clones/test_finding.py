@@ -248,3 +248,16 @@ def test_a_bad_file_does_not_stop_the_rest(estate):
         True,
         True,
     )
+
+
+def test_routines_that_share_only_declarations_and_a_guard_are_no_copies(estate):
+    guards = """struct queue *queue; int status; long count;
+        if (!handle) return -1;
+        queue = handle;"""
+    estate.write(
+        "queue.c",
+        f"""struct queue {{ int size, *items; }};
+        int size(void *handle) {{ {guards} count = queue->size; return count * 4; }}
+        int first(void *handle) {{ {guards} status = queue->items[0]++; return -status; }}""",
+    )
+    assert cognir.find_clones("queue.c", evidence="structure").groups == []
