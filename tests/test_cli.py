@@ -194,3 +194,7 @@ def test_the_demo_finds_each_twin(estate):
         "wages.c",
     ]
     assert "<svg" in (estate / "out" / "divisor.svg").read_text()
+
+
+def test_the_list_of_commands_cuts_no_sentence_short():
+    assert "..." not in cognir("--help").stdout.partition("Commands:")[2]

@@ -53,4 +53,6 @@ def main() -> None:
 
 for _module in (units, workbench, batches, clones, comparing, learning, ranking, running):
     for _command in _module.COMMANDS:
+        # The list of commands would otherwise cut each one's first sentence short.
+        _command.short_help = (_command.help or "").partition("\n\n")[0]
         main.add_command(_command)
