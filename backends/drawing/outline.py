@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from cognir.analysis.calls import CallGraph, own_nodes
-from cognir.analysis.control import Point
 from cognir.analysis.facts import Analysis
 from cognir.backends.drawing.calls import calls_diagram
 from cognir.backends.drawing.captions import Captions
@@ -75,12 +74,17 @@ def _add_jumps(graph: CallGraph, analysis: Analysis) -> None:
         for node in own_nodes(routine):
             if isinstance(node, nodes.Goto) and names.get(node.symbol, name) != name:
                 graph.add_edge(name, names[node.symbol], "goto")
+    fallen_into = {
+        flow.paragraph_at.get(edge.head)
+        for flow in analysis.flows.values()
+        for range_ in flow.ranges
+        for point in range_.points
+        for edge in flow.following(point, range_)
+        if edge.label != "goto"
+    }
     for holder, name in analysis.names.items():
-        flow = analysis.flows[analysis.function_of(holder)]
-        way_in: Point = flow.entry if holder is flow.function else flow.bounds(holder.symbol)[0]
         for part in holder.body:
             if isinstance(part, nodes.Paragraph):
-                start, end = flow.bounds(part.symbol)
-                if way_in in flow.passed and start in flow.passed:
+                if part in fallen_into:
                     graph.add_edge(name, names[part.symbol], "fall")
-                name, way_in = names[part.symbol], end
+                name = names[part.symbol]

@@ -77,6 +77,13 @@ def test_blocks_and_arrows_of_control_flow(payroll):
     }
 
 
+@pytest.mark.parametrize(("ending", "falls"), [("GOBACK", 0), ("GO TO B", 0), ("DISPLAY 0", 2)])
+def test_a_paragraph_is_fallen_into_only_if_control_gets_there(ending, falls, tmp_path):
+    code = f"PROGRAM-ID. P. PROCEDURE DIVISION. PERFORM A. {ending}.\nA. DISPLAY 1.\nB. DISPLAY 2."
+    cognir.draw(lower_cleanly(code, "cobol"), tmp_path / "calls.graphml", "calls")
+    assert (tmp_path / "calls.graphml").read_text("utf-8").count(">fall<") == falls
+
+
 def test_card_numbers_and_comments_stay_out_of_captions():
     lines = [
         " PROGRAM-ID. CARDS.",
