@@ -9,6 +9,7 @@ from cognir.backends.features import Features, structure_features
 from cognir.clones.behaviour.parts import Part, fingerprints
 from cognir.clones.behaviour.profile import Profile, profile_of
 from cognir.clones.behaviour.subject import Subject, can_run
+from cognir.clones.kinds import KINDS, kinds_in
 from cognir.metamodel import nodes
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.headroom import headroom
@@ -17,8 +18,6 @@ from cognir.metamodel.unit import CompilationUnit
 
 if TYPE_CHECKING:
     from cognir.ml.models import Model, Vectors
-
-KINDS = ("structure", "learned", "behaviour")
 
 _HIGHEST_THRESHOLD = 0.999
 _MOST_WAYS_IN = 8
@@ -92,7 +91,7 @@ def _alone(unit: CompilationUnit, part: Part) -> CompilationUnit:
 
 class Evidence:
     def __init__(self, kinds: Iterable[str] = KINDS, model: Path | None = None) -> None:
-        self.kinds = frozenset(kinds.split(",") if isinstance(kinds, str) else kinds)
+        self.kinds = kinds_in(kinds)
         if not self.kinds or not self.kinds <= set(KINDS):
             raise CognirError(f"the evidence is one or more of {', '.join(KINDS)}")
         if model and "learned" not in self.kinds:

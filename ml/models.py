@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.unit import CompilationUnit
+from cognir.ml.extra import ml_extra
 
 Vectors = NDArray[np.float32]
 
@@ -48,10 +49,8 @@ def load_model(folder: Path = DEFAULT_MODEL) -> Model:
             f"{folder}: the model has format version {version} and kind {kind},"
             f" and this release reads version {FORMAT_VERSION} of {' and '.join(_KINDS)}"
         )
-    try:
+    with ml_extra(f"{folder}: this model"):
         model: Model = import_module(_KINDS[kind]).load(folder, manifest)
-    except ModuleNotFoundError as error:
-        raise CognirError(f"{folder}: this model needs cognir's `ml` extra ({error})") from error
     return model
 
 

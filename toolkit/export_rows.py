@@ -10,6 +10,7 @@ from cognir.corpus.fingerprints import digest, included_texts
 from cognir.corpus.program import Program
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.unit import CompilationUnit
+from cognir.ml.extra import ml_extra
 from cognir.rendering import sbt
 
 if TYPE_CHECKING:
@@ -125,10 +126,8 @@ def _model_input(layout: "Layout", tokens: list[str]) -> dict[str, Any]:
 
 def load_layout(name: str, max_tokens: int) -> "Layout":
     """The layout of the tokenizer with this name on the Hugging Face hub, or in this folder."""
-    try:
+    with ml_extra("--tokenizer"):
         from cognir.ml.encoder import layout_of
-    except ModuleNotFoundError as error:
-        raise CognirError(f"--tokenizer needs cognir's `ml` extra ({error})") from error
     layout = layout_of(name, max_tokens)
     if layout.room < 1:
         raise CognirError(f"--max-tokens {max_tokens} leaves no room beside the special tokens")

@@ -11,6 +11,7 @@ from cognir.clones.copies import Copies
 from cognir.clones.findings import Findings, groups_of
 from cognir.clones.fragments import Fragment, Outline
 from cognir.clones.grouping import Family, gather, largest_once
+from cognir.clones.kinds import KINDS, kinds_in
 from cognir.clones.reports import render
 from cognir.clones.survey import Survey, Surveyor
 from cognir.corpus.program import Program
@@ -29,7 +30,7 @@ MIN_STATEMENTS = 5
 def find_clones(
     paths: Paths,
     *,
-    evidence: Iterable[str] = ("structure", "learned", "behaviour"),
+    evidence: Iterable[str] = KINDS,
     model: AnyPath | None = None,
     min_statements: int = MIN_STATEMENTS,
     exclude: Iterable[str] = (),
@@ -44,7 +45,7 @@ def find_clones(
     if min_statements < 1:
         raise CognirError("min_statements must be 1 or more")
     known = Baseline(Path(baseline)) if baseline else None
-    kinds = set(evidence.split(",") if isinstance(evidence, str) else evidence)
+    kinds = kinds_in(evidence)
     others = None
     # Copies need no normal form, model or interpreter, and those take long to import.
     if kinds != {"structure"} or model:

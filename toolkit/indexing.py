@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any, Unpack
 
 import cognir
-from cognir.clones.evidence import KINDS, Description, Evidence
+from cognir.clones.evidence import Description, Evidence
 from cognir.clones.fragments import identity_of
+from cognir.clones.kinds import KINDS, kinds_in
 from cognir.clones.lookup import Nearest, look_up
 from cognir.clones.stamps import Needs, Stamper, needs_of
 from cognir.clones.store import FORMAT_VERSION, Entry, Record, Store, opened, version_of
@@ -108,7 +109,7 @@ def _evidence_for(
     file: Path, settings: dict[str, Any], asked: Iterable[str], model: AnyPath | None
 ) -> Evidence:
     held = settings.get("evidence", ())
-    wanted = set(asked.split(",") if isinstance(asked, str) else asked)
+    wanted = kinds_in(asked)
     if not (kinds := wanted - (set(KINDS) - set(held))):
         raise CognirError(f"{file}: the index holds only this evidence: {', '.join(held)}")
     if "learned" in kinds:

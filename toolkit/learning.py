@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from itertools import islice
@@ -17,6 +17,7 @@ from cognir.corpus.program import Key, Program
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.unit import CompilationUnit
 from cognir.ml import splits
+from cognir.ml.extra import ml_extra
 from cognir.ml.folders import FolderKind
 from cognir.ml.models import MANIFEST, load_model
 from cognir.ml.recipes import MAX_TOKENS, PRESETS, RECIPE_FIELDS, Recipe, flag, recipe_for
@@ -116,7 +117,7 @@ def split(
 def _measure(encoder: AnyPath | None, max_tokens: int) -> Callable[[str], bool]:
     if encoder is None:
         return lambda sbt: sbt.count(" ") < max_tokens
-    with _ml_extra("--encoder"):
+    with ml_extra("--encoder"):
         from cognir.ml.encoder import layout_of
     return layout_of(str(encoder), max_tokens).fits
 
@@ -202,14 +203,6 @@ def _read(
     return unit.language, reader(unit)
 
 
-@contextmanager
-def _ml_extra(user: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise CognirError(f"{user} needs cognir's `ml` extra ({error})") from error
-
-
 def train(
     corpus: Paths,
     output: AnyPath,
@@ -237,7 +230,7 @@ def train(
 def _train_encoder(
     paths: list[Path], folder: Path, recipe: Recipe, restart: bool, tell: Tell, settings: Any
 ) -> None:
-    with _ml_extra("training"):
+    with ml_extra("training"):
         from cognir.ml.training import Training
     training = Training(recipe, tell, settings.get("progress", False))
     if not training.is_main:
@@ -268,7 +261,7 @@ def _train_default(
     seed = changes.pop("seed", 0)
     if changes:
         raise CognirError(f"the preset `default` takes no {flag(min(changes))}")
-    with _ml_extra("training"):
+    with ml_extra("training"):
         from cognir.ml import bag, bag_training
     programs = _c_programs(_training_sets(paths), bag.read, tell, settings)
     with _MODEL.writing(folder) as unfinished:
@@ -383,7 +376,7 @@ def _title(corpus: Path) -> str:
 
 
 def _as_published(name: str, stack: ExitStack) -> Path:
-    with _ml_extra("--untuned"):
+    with ml_extra("--untuned"):
         from cognir.ml.encoder import published_encoder
     folder = Path(stack.enter_context(TemporaryDirectory()))
     published_encoder(name, PRESETS["untuned"]).save(folder)

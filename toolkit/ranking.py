@@ -8,7 +8,8 @@ from statistics import fmean
 from typing import Unpack
 
 from cognir.candidates import Candidate, Candidates
-from cognir.clones.evidence import KINDS, Description, Evidence
+from cognir.clones.evidence import Description, Evidence
+from cognir.clones.kinds import KINDS
 from cognir.clones.ranker import Challenges, Match, Ranker
 from cognir.corpus.program import Key
 from cognir.metamodel.diagnostics import CognirError

@@ -10,21 +10,20 @@ import click
 import cognir
 from cognir.cli import options
 from cognir.cli.console import emit, plural, reporting
-
-_KINDS = ("structure", "learned", "behaviour")
+from cognir.clones.kinds import KINDS
 
 
 def _evidence(_: click.Context, __: click.Parameter, given: str) -> list[str]:
     kinds = [kind.strip().lower() for kind in given.split(",")]
-    if unknown := set(kinds) - set(_KINDS):
-        raise click.BadParameter(f"`{min(unknown)}` is not one of {', '.join(_KINDS)}")
+    if unknown := set(kinds) - set(KINDS):
+        raise click.BadParameter(f"`{min(unknown)}` is not one of {', '.join(KINDS)}")
     return kinds
 
 
 evidence_options = options.stack(
     click.option(
         "--evidence",
-        default=",".join(_KINDS),
+        default=",".join(KINDS),
         callback=_evidence,
         metavar="KINDS",
         show_default=True,
