@@ -17,6 +17,7 @@ def find_programs(
     """The programs in files, folders and corpora, one at a time and in a fixed order.
 
     `language` is that of a named file, and of rows that state none. In a folder it selects.
+    A file's label is the subfolder that it is under, since people keep one for each problem.
     """
     for path in paths:
         problem = "the corpus has no rows"
@@ -68,4 +69,6 @@ def _under(folder: Path, language: Language | None, options: Options) -> Iterato
         if found and language in (None, found):
             is_special = path.exists() and not path.is_file()
             problem = "it is not a regular file" if is_special else ""
-            yield Program(str(path), path.as_posix(), found, root=folder, problem=problem)
+            *above, _ = path.parts[len(folder.parts) :]
+            label = above[0] if above else None
+            yield Program(str(path), path.as_posix(), found, label, root=folder, problem=problem)
