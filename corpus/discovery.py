@@ -6,7 +6,7 @@ from pathlib import Path
 from cognir.corpus.codenet import is_codenet, read_codenet
 from cognir.corpus.languages import PROGRAM_ENDINGS, language_of, program_language_of
 from cognir.corpus.program import Program
-from cognir.corpus.rows import count_rows, is_json_lines, read_rows
+from cognir.corpus.rows import count_rows, is_corpus, read_rows
 from cognir.frontends.finder import files_under
 from cognir.frontends.options import Language, Options
 
@@ -29,7 +29,7 @@ def find_programs(
             programs = (
                 read_codenet(path, language) if in_codenet else _under(path, language, options)
             )
-        elif is_json_lines(path):
+        elif is_corpus(path):
             programs = read_rows(path, language, options)
         else:
             programs = [file_program(path, language, options)]
@@ -48,7 +48,7 @@ def count_programs(paths: list[Path], language: Language | None, options: Option
             if is_codenet(path):
                 return None
             total += sum(1 for _ in _under(path, language, options))
-        elif not is_json_lines(path):
+        elif not is_corpus(path):
             total += 1
         elif (rows := count_rows(path)) is None:
             return None

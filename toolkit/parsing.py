@@ -6,7 +6,7 @@ from typing import Unpack
 
 from cognir.corpus.discovery import file_program
 from cognir.corpus.program import Program
-from cognir.corpus.rows import is_json_lines
+from cognir.corpus.rows import is_corpus
 from cognir.frontends.finder import forget_listings
 from cognir.frontends.options import Options
 from cognir.metamodel.diagnostics import CognirError
@@ -27,7 +27,7 @@ def parse(
     """
     file, options = Path(path), as_options(settings)
     file.stat()
-    if file.is_dir() or is_json_lines(file):
+    if file.is_dir() or is_corpus(file):
         raise CognirError(f"{file}: this is a folder or a corpus, where one program is needed")
     forget_listings()
     try:
