@@ -5,7 +5,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -60,17 +60,17 @@ class Journal:
 def open_journal(path: Path) -> Iterator[Journal]:
     """The journal in this file, for one process at a time. It is removed if the block ends well."""
     try:
-        with closing(_locked(path)) as database:
-            try:
-                yield Journal(database)
-            except BaseException:
-                with suppress(sqlite3.Error):
-                    database.commit()
-                    if not database.execute("SELECT 1 FROM entries").fetchone():
-                        _remove(path)
-                raise
-            database.commit()
-            _remove(path)
+        database, is_spent = _locked(path), False
+        try:
+            yield Journal(database)
+            is_spent = True
+        finally:
+            with suppress(sqlite3.Error):
+                database.commit()
+                is_spent = is_spent or not database.execute("SELECT 1 FROM entries").fetchone()
+            database.close()  # Windows removes no file that is open
+            if is_spent:
+                _remove(path)
     except sqlite3.Error as error:
         cause = getattr(error, "sqlite_errorname", "")
         if cause == "SQLITE_BUSY":
