@@ -32,7 +32,8 @@ def read_rows(path: Path, language: Language | None, options: Options) -> Iterat
     """
     is_table = path.suffix.lower() == ".parquet"
     programs = _in_table(path, language) if is_table else _in_lines(path, language, options)
-    improper, count = [], 0
+    improper: list[Program] = []
+    count = 0
     try:
         for count, program in enumerate(programs, 1):
             if program.problem and len(improper) == count - 1:  # as are all before it

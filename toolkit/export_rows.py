@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from cognir.backends.row_files import as_text, json_line
 from cognir.corpus.fingerprints import digest, included_texts
 from cognir.corpus.program import Program
-from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.unit import CompilationUnit
-from cognir.ml.extra import ml_extra
 from cognir.rendering import sbt
 
 if TYPE_CHECKING:
@@ -42,6 +40,7 @@ class RowMaker:
     compact: bool
     anonymise: bool
     token_map: dict[str, str]
+    code: bool
     layout: "Layout | None"
     graph: bool
     deduplicate: bool
@@ -52,6 +51,7 @@ class RowMaker:
             *("index", "label", "language"),
             *("name", "kind", "path", "start_line", "end_line") * (self.unit == "function"),
             "sbt",
+            *("code",) * self.code,
             *("input_ids", "attention_mask", "length") * bool(self.layout),
             *("nodes", "edge_index", "edge_kind") * self.graph,
         ]
@@ -89,6 +89,9 @@ class RowMaker:
                 token_map=self.token_map,
             )
             row = {"language": unit.language, **where, "sbt": tokens}
+            if self.code:
+                # A column of text cannot hold a stray byte, so each becomes a question mark.
+                row["code"] = unit.sources.files[0].text.encode("utf-8", "replace").decode()
             if self.layout:
                 row |= _model_input(self.layout, tokens)
             yield row | graphs.of(exact.ast) if graphs else row
@@ -122,13 +125,3 @@ def _model_input(layout: "Layout", tokens: list[str]) -> dict[str, Any]:
         "attention_mask": [1] * len(window) + [0] * padding,
         "length": len(layout.prefix) + len(ids) + len(layout.suffix),
     }
-
-
-def load_layout(name: str, max_tokens: int) -> "Layout":
-    """The layout of the tokenizer with this name on the Hugging Face hub, or in this folder."""
-    with ml_extra("--tokenizer"):
-        from cognir.ml.encoder import layout_of
-    layout = layout_of(name, max_tokens)
-    if layout.room < 1:
-        raise CognirError(f"--max-tokens {max_tokens} leaves no room beside the special tokens")
-    return layout

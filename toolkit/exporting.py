@@ -8,8 +8,9 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, nullcontext
-from dataclasses import astuple
+from dataclasses import fields
 from itertools import chain, islice, tee
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO, Unpack, get_args
 
@@ -17,18 +18,22 @@ import cognir
 from cognir.backends.row_files import KeyColumn, compact_json, write_parquet
 from cognir.corpus.fingerprints import Fingerprints
 from cognir.corpus.journal import DigestSet, Entry, Journal, open_journal
-from cognir.export_rows import Granularity, RowMaker, Rows, load_layout
+from cognir.corpus.rows import stopping_at_damage
+from cognir.export_rows import Granularity, RowMaker, Rows
 from cognir.export_summary import Exported
 from cognir.files import check_output, hidden_beside, is_device, whole_file
 from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
+from cognir.ml.texts import load_layout
 from cognir.processing import Batch, BatchSettings, Outcome
 from cognir.rendering import TokenMap, as_token_map
-from cognir.settings import AnyPath, Paths
+from cognir.settings import AnyPath, Paths, as_paths
 
 # `datasets` takes a column's type from the first 10 MiB of JSON Lines.
 _BYTES_THAT_SET_THE_TYPES = 9 * 2**20
 
 Done = Outcome[Rows]
+
+_as_tuple = attrgetter(*(field.name for field in fields(Diagnostic)))  # astuple copies deeply
 
 
 def export(
@@ -40,6 +45,7 @@ def export(
     compact: bool = False,
     anonymise: bool = True,
     token_map: TokenMap = True,
+    code: bool = True,
     tokenizer: AnyPath | None = None,
     max_tokens: int = 512,
     graph: bool = False,
@@ -50,23 +56,34 @@ def export(
 ) -> Exported:
     """Write a row of `index`, `label`, `language` and `sbt` for each program that has no error.
 
-    With `unit="function"`, each function and paragraph gets a row. A `tokenizer`, by hub name or
-    folder, adds `max_tokens` ids and their mask, and `graph` adds nodes and edges. `deduplicate`
-    keeps the first row of each SBT. `summary` is a file for the result as JSON, and `scheduler`
-    the address of a Dask cluster. An export to a file goes on from where an earlier one was killed.
+    With its source as `code`, the output is a corpus again, which `train` takes. With
+    `unit="function"`, each function and paragraph gets a row, with no code. A `tokenizer`, by hub
+    name or folder, adds `max_tokens` ids and their mask, and `graph` adds nodes and edges.
+    `deduplicate` keeps the first row of each SBT. `summary` is a file for the result as JSON, and
+    `scheduler` the address of a Dask cluster. An export to a file goes on from where an earlier one
+    was killed.
     """
     if unit not in get_args(Granularity):
         raise CognirError(f"the unit `{unit}` is not program or function")
-    batch = Batch(paths, scheduler=scheduler, **settings)
+    paths = as_paths(paths)
     path = Path(output) if isinstance(output, str | os.PathLike) else None
-    inputs = [*batch.paths, *([token_map] if isinstance(token_map, str | os.PathLike) else [])]
+    if path:
+        settings["report"] = stopping_at_damage(paths, settings.get("report"))
+    batch = Batch(paths, scheduler=scheduler, **settings)
+    inputs = [
+        *paths,
+        *batch.options.include_dirs,
+        *(Path(tokenizer).glob("*") if tokenizer else ()),
+    ]
+    inputs += [Path(token_map)] if isinstance(token_map, str | os.PathLike) else []
     for target in filter(None, (path, summary)):
         check_output(target, inputs)
     if path and summary and path.resolve() == Path(summary).resolve():
         raise CognirError(f"{path}: the rows and the --summary need a file each")
     layout = load_layout(os.fspath(tokenizer), max_tokens) if tokenizer else None
     chosen_map = dict(as_token_map(token_map))
-    maker = RowMaker(unit, exact, compact, anonymise, chosen_map, layout, graph, deduplicate)
+    code = code and unit == "program"
+    maker = RowMaker(unit, exact, compact, anonymise, chosen_map, code, layout, graph, deduplicate)
     exported = Exported(max_tokens)
     writer = _Writer(maker, exported, bool(path and path.suffix.lower() == ".parquet"))
     if path and not is_device(path):
@@ -111,7 +128,7 @@ def _journalled(
 
 
 def _stored(fingerprint: str, done: Done) -> Entry:
-    diagnostics = [astuple(diagnostic) for diagnostic in done.diagnostics]
+    diagnostics = list(map(_as_tuple, done.diagnostics))
     facts = [done.path, done.index, done.label, diagnostics, done.result[:-1]]
     return Entry(fingerprint, facts, done.result.packed)
 

@@ -27,7 +27,25 @@ def loaded(name):
 def test_a_plain_row(corpus, exported):
     (row,) = exported(corpus([{"index": "a", "label": None, "code": "int x = 1;"}]))
     tokens = cognir.sbt(cognir.parse_text("int x = 1;", "c"))
-    assert row == {"index": "a", "label": None, "language": "c", "sbt": tokens}
+    plain = {"index": "a", "label": None, "language": "c", "sbt": tokens}
+    assert row == plain | {"code": "int x = 1;"}
+    assert exported("rows.jsonl", code=False) == [plain]
+
+
+def test_a_files_label_is_the_subfolder_that_it_is_under(exported):
+    for name in ("a.c", "gcd/b.c", "gcd/old/c.c"):
+        Path("src", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("src", name).write_text("int x = 1;")
+    assert [row["label"] for row in exported("src")] == [None, "gcd", "gcd"]
+    assert [row["label"] for row in exported(".")] == ["src"] * 3
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.gz", "out.parquet"])
+def test_an_export_is_a_corpus(name, exported):
+    Path("latin.c").write_bytes(b"int x = 1; /* caf\xe9 */")
+    cognir.export([ESTATE, "latin.c"], name, compact=True)
+    assert exported(name) == exported([ESTATE, "latin.c"])
+    assert loaded(name)["code"][-1] == "int x = 1; /* caf? */"
 
 
 def test_a_row_for_each_function_and_paragraph(corpus, exported):

@@ -63,6 +63,9 @@ def check(paths: tuple[Path, ...], format: str, output: Path | None, **settings:
 )
 @options.sbt_options
 @click.option(
+    "--code/--no-code", default=True, help="Keep each program's source, for `train`. [code]"
+)
+@click.option(
     "--tokenizer", metavar="NAME", help="Add token ids and masks, by this hub name or folder."
 )
 @options.limit_option("max_tokens", 512, "Cut and pad ids to this, and count the longer rows.")
@@ -84,11 +87,11 @@ def export(
 ) -> None:
     """Write the SBT of every program, as .jsonl, .jsonl.gz or .parquet.
 
-    A program with an error is reported and left out. If an export to a file is stopped, the same
-    command goes on from there.
+    A file's label is the subfolder that it is under. A program with an error is reported and left
+    out. If an export to a file is stopped, the same command goes on from there.
 
     \b
-    cognir export src/ -o sbt.jsonl
+    cognir export src/ -o corpus.jsonl
     cognir export src/ --unit function --graph --deduplicate -o graphs.jsonl.gz
     cognir export corpus.jsonl --compact --tokenizer microsoft/unixcoder-base -o ids.parquet
     """
