@@ -4,7 +4,6 @@ Each family of features is pooled to one vector. The features that training saw 
 vectors, and any other has a fixed random one, so that a rare literal still matches itself.
 """
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -18,7 +17,9 @@ from safetensors.numpy import load_file
 
 from cognir.backends.features import FAMILY_WEIGHTS, Features, structure_features
 from cognir.metamodel.diagnostics import CognirError
-from cognir.ml.models import Vectors
+from cognir.ml.models import Vectors, own_file
+
+Keys = NDArray[np.uint64]
 
 WEIGHTS = "weights.safetensors"
 FAMILIES = len(FAMILY_WEIGHTS)
@@ -40,22 +41,23 @@ class Batch:
     starts: NDArray[np.int64]
 
 
-def make_batch(bags: Sequence[Features], vocabulary: NDArray[np.uint64], spare_rows: int) -> Batch:
+def rows_of(keys: Keys, vocabulary: Keys, spare_rows: int) -> NDArray[np.int64]:
     """The table has a row for each key of the vocabulary, and then `spare_rows` for each family."""
-    keys, counts, programs = joined(bags)
-    families = (keys >> 32).astype(np.int64)
     found = np.searchsorted(vocabulary, keys).clip(max=len(vocabulary) - 1)
-    spare = len(vocabulary) + families * spare_rows + (keys % spare_rows).astype(np.int64)
-    rows = np.where(vocabulary[found] == keys, found, spare)
-    parts = programs * FAMILIES + families
+    spare = len(vocabulary) + ((keys >> 32) * spare_rows + keys % spare_rows).astype(np.int64)
+    return np.where(vocabulary[found] == keys, found, spare)
+
+
+def make_batch(bags: Sequence[Features], vocabulary: Keys, spare_rows: int) -> Batch:
+    keys, counts, programs = joined(bags)
+    rows = rows_of(keys, vocabulary, spare_rows)
+    parts = programs * FAMILIES + (keys >> 32).astype(np.int64)
     order = np.argsort(parts, kind="stable")
     starts = np.searchsorted(parts[order], np.arange(len(bags) * FAMILIES))
     return Batch(rows[order], (1 + np.log(counts[order])).astype(np.float32), starts)
 
 
-def joined(
-    bags: Sequence[Features],
-) -> tuple[NDArray[np.uint64], NDArray[np.uint32], NDArray[np.int64]]:
+def joined(bags: Sequence[Features]) -> tuple[Keys, NDArray[np.uint32], NDArray[np.int64]]:
     """All the bags' keys and counts, with the position of the bag that each came from."""
     keys = np.frombuffer(b"".join(bag.keys for bag in bags), np.uint64)
     counts = np.frombuffer(b"".join(bag.counts for bag in bags), np.uint32)
@@ -98,8 +100,34 @@ def _unit(vectors: Vectors) -> Vectors:
 
 def load(folder: Path, manifest: dict[str, Any]) -> BagModel:
     try:
-        model = BagModel(load_file(folder / WEIGHTS), float(manifest["threshold"]))
-        model.embed([Features(array("Q", [0, 2**32 * FAMILIES - 1]), array("I", [1, 1]))])
-    except (SafetensorError, LookupError, ValueError, TypeError, ArithmeticError) as error:
+        tensors = load_file(own_file(folder, WEIGHTS))
+        _check(tensors)
+    except KeyError as error:
+        raise CognirError(f"{folder}: the model is damaged: it lacks {error}") from error
+    except (SafetensorError, ValueError, TypeError) as error:
         raise CognirError(f"{folder}: the model is damaged: {error}") from error
-    return model
+    return BagModel(tensors, manifest["threshold"])
+
+
+def _check(tensors: dict[str, NDArray[Any]]) -> None:
+    vectors, vocabulary = tensors["vectors"], tensors["vocabulary"]
+    if vectors.ndim != 2 or not vectors.size or not 0 < vocabulary.size <= len(vectors) - FAMILIES:
+        raise ValueError("its vectors do not suit its vocabulary")
+    rows, width = vectors.shape
+    wanted: dict[str, tuple[type, tuple[int, ...]]] = {
+        "vectors": (np.int8, (rows, width)),
+        "vocabulary": (np.uint64, (vocabulary.size,)),
+        "scales": (np.float32, (rows,)),
+        "shares": (np.float32, (FAMILIES,)),
+    }
+    if "inner" in tensors:
+        hidden = len(tensors["inner"])
+        wanted |= {"inner": (np.float32, (hidden, width)), "outer": (np.float32, (width, hidden))}
+    for name, (kind, shape) in wanted.items():
+        tensor = tensors[name]
+        if tensor.dtype != kind or tensor.shape != shape:
+            raise ValueError(f"`{name}` has the wrong type or shape")
+        if tensor.dtype == np.float32 and not np.isfinite(tensor).all():
+            raise ValueError(f"`{name}` holds what is not a number")
+    if (vocabulary[1:] <= vocabulary[:-1]).any():
+        raise ValueError("its vocabulary is out of order")

@@ -10,21 +10,25 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.numpy import save
+from safetensors.numpy import load_file, save
 from torch.nn import functional
 from tqdm import trange
 
 from cognir.backends.features import Features
 from cognir.metamodel.diagnostics import CognirError
-from cognir.ml.bag import FAMILIES, WEIGHTS, BagModel, Batch, joined, make_batch
+from cognir.ml.bag import FAMILIES, WEIGHTS, BagModel, Batch, Keys, joined, make_batch, rows_of
 from cognir.ml.metrics import best_threshold, map_at_r
-from cognir.ml.models import write_manifest
+from cognir.ml.models import DEFAULT_MODEL, load_model, write_manifest
+from cognir.ml.splits import HELD_OUT
 
 Problems = list[list[Features]]
 
 _FEWEST_PROBLEMS = 4
-_HELD_OUT_SHARE = 0.1
+_MOST_HELD_OUT = 500
 _PROGRAMS_A_PROBLEM = 3
+_POOL = 270
+# As in such a pool. Among a few problems clones are common, which would set the threshold too low.
+_OTHERS_A_CLONE = (_POOL - _PROGRAMS_A_PROBLEM) / (_PROGRAMS_A_PROBLEM - 1)
 
 
 @dataclass(slots=True, frozen=True)
@@ -32,7 +36,8 @@ class Recipe:
     """The defaults were chosen by benchmarks/choose_model.py.
 
     A feature gets a vector of its own if programs of `least_problems` problems have it. With
-    `hidden` units, a residual layer follows the pooling.
+    `hidden` units, a residual layer follows the pooling. One that goes on `from_built_in` keeps
+    that model's features, and needs its `width` and `spare_rows`.
     """
 
     width: int = 384
@@ -46,6 +51,10 @@ class Recipe:
     weight_rate: float = 0.02
     dropout: float = 0.2
     temperature: float = 0.07
+    from_built_in: bool = False
+
+
+RECIPES = {"default": Recipe(from_built_in=True, steps=100, vector_rate=0.02), "scratch": Recipe()}
 
 
 class _Network(torch.nn.Module):
@@ -64,6 +73,17 @@ class _Network(torch.nn.Module):
         if recipe.hidden:
             self.layers["inner"] = torch.randn(recipe.hidden, recipe.width) / recipe.width**0.5
             self.layers["outer"] = torch.zeros(recipe.width, recipe.hidden)
+
+    def start_from(self, tensors: dict[str, NDArray[Any]], vocabulary: Keys) -> None:
+        """Give the vectors that this model does. A feature new to it begins as its spare row."""
+        theirs, total = tensors["vocabulary"], len(tensors["vectors"])
+        known = rows_of(vocabulary, theirs, (total - len(theirs)) // FAMILIES)
+        rows = np.concatenate([known, np.arange(len(theirs), total)])
+        table = torch.from_numpy(tensors["vectors"][rows] * tensors["scales"][rows, None])
+        sizes = table.square().mean(1).sqrt()
+        weights = torch.cat([sizes[: self.known], sizes[self.known :].view(FAMILIES, -1).mean(1)])
+        self.vectors.data = table / weights[self.weight_of_row, None]
+        self.log_weights.data, self.shares.data = weights.log(), torch.tensor(tensors["shares"])
 
     def forward(self, batch: Batch) -> torch.Tensor:
         rows, starts = torch.from_numpy(batch.rows), torch.from_numpy(batch.starts)
@@ -92,9 +112,7 @@ class _Network(torch.nn.Module):
         return {name: part.detach().numpy() for name, part in parts.items()}
 
 
-def _vocabulary(
-    problems: Problems, recipe: Recipe
-) -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
+def _vocabulary(problems: Problems, recipe: Recipe) -> tuple[Keys, NDArray[np.float64]]:
     """The commonest features, in order of key, and how rare each is among problems."""
     keys, spread = np.unique(
         np.concatenate([np.unique(joined(p)[0]) for p in problems]), return_counts=True
@@ -104,11 +122,23 @@ def _vocabulary(
     return keys[kept], np.log((len(problems) + 1) / (spread[kept] + 0.5)) + 0.5
 
 
-def fit(problems: Problems, recipe: Recipe, seed: int) -> dict[str, NDArray[Any]]:
+def _untrained(problems: Problems, recipe: Recipe) -> tuple[Keys, _Network]:
+    vocabulary, rarity = _vocabulary(problems, recipe)
+    if not recipe.from_built_in:
+        return vocabulary, _Network(rarity, recipe)
+    built_in = load_file(DEFAULT_MODEL / WEIGHTS)
+    vocabulary = np.union1d(vocabulary, built_in["vocabulary"])
+    network = _Network(np.ones(len(vocabulary)), recipe)
+    network.start_from(built_in, vocabulary)
+    return vocabulary, network
+
+
+def fit(
+    problems: Problems, recipe: Recipe, seed: int, progress: bool = False
+) -> dict[str, NDArray[Any]]:
     """The tensors of a model trained on problems that each have two programs or more."""
     torch.manual_seed(seed)
-    rng, (vocabulary, rarity) = random.Random(seed), _vocabulary(problems, recipe)
-    network = _Network(rarity, recipe)
+    rng, (vocabulary, network) = random.Random(seed), _untrained(problems, recipe)
     optimizer = torch.optim.Adam(
         [
             {"params": [network.vectors], "lr": recipe.vector_rate},
@@ -118,7 +148,7 @@ def fit(problems: Problems, recipe: Recipe, seed: int) -> dict[str, NDArray[Any]
         fused=True,
     )
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.05, recipe.steps)
-    for _ in trange(recipe.steps, disable=None, leave=False):
+    for _ in trange(recipe.steps, unit=" steps", leave=False, disable=None if progress else True):
         chosen = rng.sample(problems, min(recipe.problems_a_step, len(problems)))
         bags = [bag for problem in chosen for bag in rng.sample(problem, 2)]
         vectors = network(make_batch(bags, vocabulary, recipe.spare_rows))
@@ -140,32 +170,58 @@ def by_problem(programs: Iterable[tuple[Hashable, Features]]) -> Problems:
     return [list(group.values()) for group in groups.values() if len(group) > 1]
 
 
+@dataclass(slots=True)
+class Outcome:
+    """What was trained on, and two models' MAP@R on the problems that were held out."""
+
+    programs: int
+    problems: int
+    held_out: int
+    score: float
+    built_in_score: float
+
+    def __str__(self) -> str:
+        return (
+            f"trained on {self.programs:,} programs of {self.problems:,} problems\n"
+            f"MAP@R on {self.held_out:,} other problems: {self.score:.1f},"
+            f" where the built-in model has {self.built_in_score:.1f}"
+        )
+
+
 def train_bag(
     programs: Sequence[tuple[Hashable, Features]],
     folder: Path,
-    *,
-    seed: int = 0,
     recipe: Recipe = Recipe(),
-) -> float:
-    """Writes a model to the folder, and gives its MAP@R on the problems that were held out."""
+    seed: int = 0,
+    progress: bool = False,
+) -> Outcome:
+    """Writes a model to the folder. Some problems are held out, to set its threshold."""
     problems = by_problem(programs)
     if len(problems) < _FEWEST_PROBLEMS:
         raise CognirError(
-            f"training needs {_FEWEST_PROBLEMS} labels that each have two programs that differ"
+            f"training needs {_FEWEST_PROBLEMS} labels that each have two C programs that differ,"
+            f" and has {len(problems)}"
         )
     random.Random(seed).shuffle(problems)
-    count = max(round(len(problems) * _HELD_OUT_SHARE), 2)
-    tensors = fit(problems[count:], recipe, seed)
-    held_out = [problem[:_PROGRAMS_A_PROBLEM] for problem in problems[:count]]
+    count = min(max(round(len(problems) * HELD_OUT), 2), _MOST_HELD_OUT)
+    tensors = fit(problems[count:], recipe, seed, progress)
+
+    each = max(_PROGRAMS_A_PROBLEM, _POOL // count)
+    held_out = [problem[:each] for problem in problems[:count]]
     labels = np.repeat(np.arange(count), [len(problem) for problem in held_out])
-    vectors = BagModel(tensors, 0).embed([bag for problem in held_out for bag in problem])
-    scores, pairs = vectors @ vectors.T, np.triu_indices(len(labels), 1)
-    threshold = best_threshold(scores[pairs], (labels[:, None] == labels)[pairs])
-    precision = map_at_r(scores, labels)
-    folder.mkdir(parents=True, exist_ok=True)
+    bags = [bag for problem in held_out for bag in problem]
+    ours, built_in = (model.embed(bags) for model in (BagModel(tensors, 0), load_model()))
+    scores, pairs = ours @ ours.T, np.triu_indices(len(labels), 1)
+    threshold = best_threshold(scores[pairs], (labels[:, None] == labels)[pairs], _OTHERS_A_CLONE)
+
     (folder / WEIGHTS).write_bytes(save(tensors))
     trained_on = {"problems": len(problems) - count, "programs": sum(map(len, problems[count:]))}
     write_manifest(
         folder, "bag", threshold=round(threshold, 4), recipe=asdict(recipe), trained_on=trained_on
     )
-    return precision
+    return Outcome(
+        **trained_on,
+        held_out=count,
+        score=map_at_r(scores, labels),
+        built_in_score=map_at_r(built_in @ built_in.T, labels),
+    )

@@ -27,10 +27,6 @@ class Checkpoint:
     history: list[dict[str, Any]] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
 
-    @property
-    def partial(self) -> Path:
-        return self.path.with_name(f"{self.path.name}.partial")
-
     def resume(self) -> None:
         """Take up the progress in the file, if there is one."""
         if not self.path.exists():
@@ -61,12 +57,15 @@ class Checkpoint:
         for parameter, moments in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{parameter}/{name}": t for name, t in moments.items()}
         progress = json.dumps([self.run, self.step, self.history])
-        save_tensors(tensors, self.partial, progress=progress)
-        self.partial.replace(self.path)
+        partial = self.path.with_name(f"{self.path.name}.partial")
+        try:
+            save_tensors(tensors, partial, progress=progress)
+            partial.replace(self.path)
+        finally:
+            partial.unlink(missing_ok=True)
 
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)
-        self.partial.unlink(missing_ok=True)
 
     def _part(self, part: str) -> dict[str, Tensor]:
         named = ((key.partition("/"), tensor) for key, tensor in load_file(self.path).items())

@@ -17,13 +17,14 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_N
 from transformers.utils import logging as library_logging
 
 from cognir.metamodel.diagnostics import CognirError
-from cognir.ml.models import MANIFEST, Vectors, load_model, write_manifest
+from cognir.ml.models import MANIFEST, Vectors, load_model, own_file, write_manifest
 from cognir.ml.recipes import Recipe
 from cognir.ml.texts import READERS
 from cognir.ml.tokenizing import Layout, Window, learned_layout, published_layout
 
 Windows = list[Window]
 
+_FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _CPU_TOKENS_A_PASS = 1024  # more would leave the cache
 _GPU_TOKENS_A_PASS = 16_384
 _TEXTS_AT_ONCE = 512
@@ -90,12 +91,14 @@ class Encoder(nn.Module):
     def save(self, folder: Path, **record: Any) -> None:
         """transformers' `AutoModel` reads these files too."""
         layout = self.layout
-        (folder / "config.json").write_text(self.network.config.to_json_string(), "utf-8")
-        (folder / "tokenizer.json").write_text(layout.tokenizer.to_str(), "utf-8")
-        save_tensors(self.network.state_dict(), folder / "model.safetensors", format="pt")
+        config, weights, tokens = (folder / name for name in _FILES)
+        config.write_text(self.network.config.to_json_string(), "utf-8")
+        tokens.write_text(layout.tokenizer.to_str(), "utf-8")
+        save_tensors(self.network.state_dict(), weights, format="pt")
         write_manifest(
             folder,
             "encoder",
+            reads_source=self.recipe.input == "source",
             threshold=self.threshold,
             reading={name: getattr(self.recipe, name) for name in ("input", "whole", "precision")},
             layout={n: getattr(layout, n) for n in ("prefix", "suffix", "pad", "max_tokens")},
@@ -114,10 +117,10 @@ def save_tensors(tensors: dict[str, Tensor], path: Path, **metadata: str) -> Non
 
 def load(folder: Path, manifest: dict[str, Any]) -> Encoder:
     """Reads three files by name. transformers never sees the folder, so none can redirect it."""
+    config, weights, tokens = (own_file(folder, name) for name in _FILES)
     with _blaming(f"{folder}: the model is damaged"):
-        settings = json.loads((folder / "config.json").read_bytes())
-        network = _network(None, settings, state_dict=load_file(folder / "model.safetensors"))
-        tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
+        network = _network(None, json.loads(config.read_bytes()), state_dict=load_file(weights))
+        tokenizer = Tokenizer.from_buffer(tokens.read_bytes())
         layout = Layout(tokenizer, **manifest["layout"])
         ids = [*layout.prefix, *layout.suffix, layout.pad, tokenizer.get_vocab_size() - 1]
         if layout.room < 1 or layout.max_tokens > _positions(network):
@@ -125,22 +128,35 @@ def load(folder: Path, manifest: dict[str, Any]) -> Encoder:
         if not all(0 <= id_ < network.config.vocab_size for id_ in ids):
             raise ValueError("its tokens do not suit its network")
         encoder = Encoder(network, layout, Recipe(**manifest["reading"]))
-        encoder.threshold = float(manifest["threshold"])
+        encoder.threshold = manifest["threshold"]
+        encoder.embed(["a trial"])  # some faults of config.json show only in use
     return encoder.to("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def published_encoder(name: str, recipe: Recipe) -> Encoder:
     """The encoder with this name on the Hugging Face hub, or in this folder."""
-    with _blaming(f"cannot load the encoder `{name}`"):
-        network = _network(name, PreTrainedConfig.get_config_dict(name)[0])
+    if ours := _trained_here(name):
+        network = ours.network.cpu()
+    else:
+        with _blaming(f"cannot load the encoder `{name}`"):
+            network = _network(name, PreTrainedConfig.get_config_dict(name)[0])
     return Encoder(network, layout_of(name, min(recipe.max_tokens, _positions(network))), recipe)
 
 
 def layout_of(name: str, max_tokens: int) -> Layout:
-    if (Path(name) / MANIFEST).is_file() and isinstance(ours := load_model(Path(name)), Encoder):
+    if ours := _trained_here(name):
         return replace(ours.layout, max_tokens=max_tokens)
     with _blaming(f"cannot load the tokenizer `{name}`"):
         return published_layout(name, max_tokens)
+
+
+def _trained_here(name: str) -> Encoder | None:
+    """A model folder of cognir's is read by `load`, with its checks."""
+    if not (Path(name) / MANIFEST).exists():
+        return None
+    if not isinstance(model := load_model(Path(name)), Encoder):
+        raise CognirError(f"{name}: this model is not a transformer, and has no tokenizer")
+    return model
 
 
 def new_encoder(texts: Sequence[str], recipe: Recipe) -> Encoder:
@@ -176,10 +192,17 @@ def _class_of(config: PreTrainedConfig) -> Any:
 def _network(name: str | None, settings: dict[str, Any], **weights: Any) -> PreTrainedModel:
     config = _config(settings)
     network, loaded = _class_of(config).from_pretrained(
-        name, config=config, dtype=torch.float32, output_loading_info=True, **weights
+        name,
+        config=config,
+        dtype=torch.float32,
+        weights_only=True,
+        output_loading_info=True,
+        **weights,
     )
     if missing := [key for key in loaded["missing_keys"] if not key.startswith("pooler.")]:
         raise ValueError(f"it has no weights for {min(missing)}")
+    if not all(weight.isfinite().all() for weight in network.parameters()):
+        raise ValueError("its weights hold what is not a number")
     return cast(PreTrainedModel, network)
 
 

@@ -12,4 +12,6 @@ def ml_extra(user: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise CognirError(f"{user} needs cognir's `ml` extra ({error})") from error
+        raise CognirError(
+            f"{user} needs cognir's `ml` extra ({error}); in cognir's folder, pip install '.[ml]'"
+        ) from error

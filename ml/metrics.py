@@ -32,16 +32,16 @@ def bootstrap_interval(groups: Sequence[Sequence[float]]) -> tuple[float, float]
     return float(low), float(high)
 
 
-def f1_score(judged: ArrayLike, truth: ArrayLike) -> float:
-    judged, truth = np.asarray(judged, bool), np.asarray(truth, bool)
-    return float(2 * (judged & truth).sum() / max(judged.sum() + truth.sum(), 1))
+def best_threshold(scores: ArrayLike, truth: ArrayLike, others_a_clone: float = 0) -> float:
+    """The score from which calling pairs clones gives the highest F1.
 
-
-def best_threshold(scores: ArrayLike, truth: ArrayLike) -> float:
-    """The score from which calling pairs clones gives the highest F1."""
+    If there are fewer than `others_a_clone` other pairs for each of clones, they count as so many.
+    """
     order = np.argsort(-np.asarray(scores), kind="stable")
-    found = np.cumsum(np.asarray(truth, bool)[order])
-    f1 = 2 * found / (np.arange(1, len(order) + 1) + found[-1])
+    clones = np.asarray(truth, bool)[order]
+    found, mistaken = clones.cumsum(), (~clones).cumsum()
+    weight = max(1, others_a_clone * found[-1] / max(mistaken[-1], 1))
+    f1 = 2 * found / (found + weight * mistaken + found[-1])
     return float(np.asarray(scores)[order][f1.argmax()])
 
 

@@ -55,6 +55,8 @@ class Recipe:
             raise CognirError("--dropout must be at least 0 and below 1")
 
 
+# These train the kind of model that cognir ships, by the recipes in bag_training.py.
+BAG_PRESETS = ("default", "scratch")
 PRESETS = {
     "source": Recipe(input="source"),
     "sbt": Recipe(),
@@ -68,7 +70,8 @@ RECIPE_FIELDS = tuple(field.name for field in fields(Recipe))
 
 def recipe_for(preset: str, changes: dict[str, Any]) -> Recipe:
     if preset not in PRESETS:
-        raise CognirError(f"the preset `{preset}` is not one of default, {', '.join(PRESETS)}")
+        names = ", ".join([*BAG_PRESETS, *PRESETS])
+        raise CognirError(f"the preset `{preset}` is not one of {names}")
     if "encoder" in changes:
         if not PRESETS[preset].encoder:
             raise CognirError(f"the preset `{preset}` starts from scratch, and takes no --encoder")

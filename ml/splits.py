@@ -10,6 +10,8 @@ Item = TypeVar("Item")
 Problems = dict[str, list[Item]]
 """The programs of each problem. Those of one problem are clones."""
 
+HELD_OUT = 0.1
+
 
 def by_problem(programs: Iterable[tuple[str, Item]]) -> Problems[Item]:
     """Without the problems that have one program, for those give no pair of clones."""

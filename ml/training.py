@@ -19,7 +19,6 @@ from tqdm import tqdm
 from cognir.metamodel.diagnostics import CognirError
 from cognir.ml.checkpoints import Checkpoint
 from cognir.ml.encoder import Encoder, new_encoder, published_encoder
-from cognir.ml.folders import beside
 from cognir.ml.metrics import best_threshold
 from cognir.ml.models import Vectors
 from cognir.ml.objectives import OBJECTIVES, Objective
@@ -50,7 +49,7 @@ class Training:
             self.encoder = published_encoder(recipe.encoder, recipe)
 
     def run(
-        self, problems: Problems[str], validation: Problems[str], folder: Path, restart: bool
+        self, problems: Problems[str], validation: Problems[str], checkpoint: Path, restart: bool
     ) -> dict[str, Any]:
         """Leaves `encoder` at its best validation F1, and gives the record of the run."""
         recipe = self.recipe
@@ -58,7 +57,7 @@ class Training:
             self.encoder = new_encoder([t for texts in problems.values() for t in texts], recipe)
         self.problems = self._usable(problems, "training")
         self.validation = _sample(self._usable(validation, "validation"), recipe)
-        self._open_checkpoint(folder, restart)
+        self._open_checkpoint(checkpoint, restart)
         self._set_dropout()
         self.encoder.to(self.accelerator.device)
 
@@ -98,11 +97,11 @@ class Training:
             )
         return problems
 
-    def _open_checkpoint(self, folder: Path, restart: bool) -> None:
+    def _open_checkpoint(self, path: Path, restart: bool) -> None:
         run = blake2b(repr((self.recipe, self.accelerator.num_processes)).encode())
         for problem in (*self.problems.items(), *self.validation.items()):
             run.update(repr(problem).encode())
-        self.checkpoint = Checkpoint(beside(folder, "checkpoint"), run.hexdigest())
+        self.checkpoint = Checkpoint(path, run.hexdigest())
         if not restart:
             self.checkpoint.resume()
         if self.checkpoint.step:

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from cognir.inspection import call_graph as call_graph
     from cognir.inspection import describe_symbols as describe_symbols
     from cognir.inspection import symbols as symbols
-    from cognir.learning import results as results
-    from cognir.learning import split as split
     from cognir.learning import train as train
     from cognir.metamodel.diagnostics import CognirError as CognirError
     from cognir.metamodel.traversal import rewrite as rewrite
@@ -35,8 +33,10 @@ if TYPE_CHECKING:
     from cognir.ranking import rank as rank
     from cognir.rendering import ir as ir
     from cognir.rendering import sbt as sbt
+    from cognir.result_table import results as results
     from cognir.running import prepare as prepare
     from cognir.running import run as run
+    from cognir.splitting import split as split
 
 # Each module is imported when one of its names is first used, so that a command starts quickly.
 _EXPORTS = {
@@ -46,7 +46,7 @@ _EXPORTS = {
     "finding": "clone_report find_clones",
     "indexing": "build_index search",
     "inspection": "analyse call_graph describe_symbols symbols",
-    "learning": "results split train",
+    "learning": "train",
     "metamodel.diagnostics": "CognirError",
     "metamodel.traversal": "rewrite walk",
     "metamodel.unit": "CompilationUnit",
@@ -55,7 +55,9 @@ _EXPORTS = {
     "pictures": "describe_metamodel draw explore picture",
     "ranking": "evaluate rank",
     "rendering": "ir sbt",
+    "result_table": "results",
     "running": "prepare run",
+    "splitting": "split",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -15,6 +15,8 @@ from support import cobol_program
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
+from safetensors.torch import load, save_file  # noqa: E402
+
 from cognir.ml.encoder import published_encoder  # noqa: E402
 
 SHORT = "( Return ( 7 ) 7 ) Return"
@@ -34,6 +36,12 @@ def saved(encoder, tmp_path):
 
 def edit(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def spoil_a_weight(folder):
+    weights = load((folder / "model.safetensors").read_bytes())
+    weights["embeddings.word_embeddings.weight"][-1, 0] = torch.nan
+    save_file(weights, folder / "model.safetensors")
 
 
 def states(roberta, ids):
@@ -112,6 +120,7 @@ def test_loading_follows_nothing_that_the_folder_names(encoder, saved):
     [
         lambda folder: (folder / "model.safetensors").write_bytes(b"cut short"),
         lambda folder: (folder / "tokenizer.json").unlink(),
+        spoil_a_weight,
         lambda folder: edit(folder / "config.json", num_hidden_layers=2),
         lambda folder: edit(folder / "config.json", hidden_size=64),
         lambda folder: edit(folder / "config.json", model_type="gpt2"),

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 import cognir
-from cognir.ml.folders import FolderKind
+from cognir.folders import FolderKind
 
 NO_EXTRA = ("torch", "transformers", "tokenizers", "accelerate")
 
@@ -129,6 +129,12 @@ def test_a_new_split_replaces_the_old_sets_and_nothing_else(corpus, tmp_path):
     assert (tmp_path / "notes.txt").read_text() == "mine"
     with pytest.raises(cognir.CognirError, match="holds an input"):
         cognir.split(tmp_path / "train.jsonl", tmp_path)
+
+
+def test_the_working_folder_is_not_taken_from_under_its_user(corpus, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(cognir.CognirError, match="the working folder"):
+        cognir.split(corpus, ".")
 
 
 def test_a_folder_that_fails_midway_leaves_the_old_one(tmp_path):

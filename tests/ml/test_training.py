@@ -65,9 +65,8 @@ def test_each_preset_gives_a_model_that_embeds_cobol(train, rows, preset):
     assert [path.name for path in folder.parent.iterdir()] == ["model"]
 
 
-def test_the_default_preset_trains_the_small_model(corpus, tmp_path):
-    folder = cognir.train(corpus, tmp_path / "model", preset="default")
-    assert json.loads((folder / MANIFEST).read_text())["kind"] == "bag"
+def test_an_encoder_alone_chooses_the_contrastive_preset(train):
+    assert record(train(preset=None))["recipe"]["loss"] == "in-batch"
 
 
 def test_a_model_is_trained_further_with_its_own_tokens(train):
@@ -149,6 +148,8 @@ def test_only_a_model_is_replaced(train, tmp_path):
     assert contents(tmp_path / "work") == {"config.json": b"mine"}
     train(steps=0)
     assert record(train())["steps"] == 4
+    with pytest.raises(cognir.CognirError, match="holds an input"):
+        train(encoder=tmp_path / "model")
 
 
 @pytest.mark.parametrize(
@@ -171,6 +172,7 @@ def test_two_processes_train_one_model(corpus, roberta, tmp_path):
     launcher = ["torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
     line = [sys.executable, "-m", *launcher, "--nproc-per-node=2", "-m", "cognir", "train", corpus]
     line += ["-o", tmp_path / "model", "--encoder", roberta, "--epochs=1", "--batch-size=4"]
+    line += ["--preset=sbt"]
     on_cpu = os.environ | {"ACCELERATE_USE_CPU": "true"}
     done = subprocess.run(line, env=on_cpu, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
@@ -181,7 +183,7 @@ def test_two_processes_train_one_model(corpus, roberta, tmp_path):
 
 def test_split_train_and_results(train, corpus, roberta, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    cognir.split(corpus, "sets", test=0.25, max_tokens=8, encoder=roberta)
+    cognir.split(corpus, "sets", test=0.25, max_tokens=8, tokenizer=roberta)
     assert record(train(corpus="sets"))["problems"] == 7
     cobol, c = "sets/test-cobol.jsonl", "sets/test.jsonl"
     line = ["sets", "--cross", cobol, c, "--model", "model", "--untuned", str(roberta)]

@@ -1,7 +1,9 @@
-"""The commands for the paper's experiments."""
+"""The commands that split a corpus, train on it, and compare models."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +12,21 @@ import click
 import cognir
 from cognir.cli import options
 from cognir.cli.console import emit, reporting
-from cognir.ml.recipes import CHOICES, MAX_TOKENS, MINIMUMS, PRESETS, UNIXCODER, flag
+from cognir.ml.recipes import BAG_PRESETS, CHOICES, MAX_TOKENS, MINIMUMS, PRESETS, UNIXCODER, flag
+from cognir.ml.splits import HELD_OUT
 
 _PATH = click.Path(path_type=Path)
 _COUNT = click.IntRange(min=1)
-_SHARE = click.FloatRange(0, 1)
 _ABOVE_ZERO = click.FloatRange(0, min_open=True)
 _CHOICE_MEANINGS = {
-    "input": "What the encoder reads of a program.",
-    "loss": "What it learns from.",
+    "input": "What the encoder reads of a program. [the preset's]",
+    "loss": "What it learns from. [the preset's]",
     "precision": "bf16 mixes in bfloat16, in training and afterwards. [fp32]",
 }
 _COUNT_MEANINGS = {
     "max_tokens": f"The longest window, if the encoder takes as many. [{MAX_TOKENS}]",
-    "batch_size": "Pairs in a step, in each process.",
-    "steps": "Train for this many steps, whatever --epochs is.",
+    "batch_size": "Pairs in a step, in each process. [the preset's]",
+    "steps": "Train for this many steps, whatever --epochs is. [the preset's]",
     "validate_every": "Steps between validations. [1000]",
     "validation_size": "The most programs to validate on. [2000]",
 }
@@ -36,15 +38,23 @@ _folder_option = click.option(
     required=True,
     help="Write to this folder, whole or not at all.",
 )
-_seed_option = click.option("--seed", default=0, metavar="N", help="Draw by this seed. [0]")
+_seed_option = click.option(
+    "--seed", default=0, metavar="N", help="Start the random numbers from this. [0]"
+)
 _recipe_options = options.stack(
-    click.option("--encoder", metavar="NAME", help=f"A hub name or a folder. [{UNIXCODER}]"),
+    click.option(
+        "--encoder",
+        metavar="NAME",
+        help=f"The transformer to start from: a hub name or a folder. [{UNIXCODER}]",
+    ),
     *(
         click.option(flag(name), type=click.Choice(CHOICES[name]), help=meaning)
         for name, meaning in _CHOICE_MEANINGS.items()
     ),
     click.option(
-        "--whole/--truncate", default=None, help="Read all of a long program, or one window."
+        "--whole/--truncate",
+        default=None,
+        help="Read all of a long program, or one window. [the preset's]",
     ),
     click.option("--only-short", is_flag=True, default=None, help="Train on what fits one window."),
     *(
@@ -52,14 +62,25 @@ _recipe_options = options.stack(
         for name, meaning in _COUNT_MEANINGS.items()
     ),
     click.option("--epochs", type=_ABOVE_ZERO, metavar="N", help="Pairs for each program. [2]"),
-    click.option("--learning-rate", type=_ABOVE_ZERO, metavar="RATE", help="The rate at its peak."),
+    click.option(
+        "--learning-rate",
+        type=_ABOVE_ZERO,
+        metavar="RATE",
+        help="The rate at its peak. [the preset's]",
+    ),
     click.option(
         "--dropout",
         type=click.FloatRange(0, 1, max_open=True),
         metavar="P",
-        help="In place of the encoder's own. 0 is much faster on a CPU.",
+        help="The share that is dropped. 0 is much faster on a CPU. [the encoder's]",
     ),
 )
+
+
+def _share_option(name: str) -> Callable[[options.Command], options.Command]:
+    meaning = f"The {name} set's share of the C problems. [{HELD_OUT}]"
+    share = click.FloatRange(0, 1)
+    return click.option(flag(name), type=share, default=HELD_OUT, metavar="SHARE", help=meaning)
 
 
 def _tell(line: str) -> None:
@@ -70,12 +91,14 @@ def _tell(line: str) -> None:
 @options.paths_argument
 @_folder_option
 @_seed_option
-@click.option("--validation", type=_SHARE, default=0.1, help="Its share of the C problems. [0.1]")
-@click.option("--test", type=_SHARE, default=0.1, help="Its share of the C problems. [0.1]")
-@click.option("--problems", type=_COUNT, metavar="N", help="Use only this many C problems.")
-@click.option("-r", type=_COUNT, metavar="R", help="Test on R + 1 programs of each C problem.")
+@_share_option("validation")
+@_share_option("test")
+@click.option("--problems", type=_COUNT, metavar="N", help="Use only this many C problems. [all]")
+@click.option(
+    "-r", type=_COUNT, metavar="R", help="Test on R + 1 programs of each C problem. [the paper's]"
+)
 @options.limit_option("max_tokens", MAX_TOKENS, "The longest SBT in the short sets.")
-@click.option("--encoder", metavar="NAME", help="Count this encoder's tokens, and not the SBT's.")
+@click.option("--tokenizer", metavar="NAME", help="Count token ids, by this hub name or folder.")
 @options.batch_options
 def split(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     """Divide a labelled corpus by problem into training, validation and test sets.
@@ -86,7 +109,7 @@ def split(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     cognir split Project_CodeNet/ -o sets/
     cognir split corpus.jsonl --validation 0 --test 1 -r 4 -o sample/
     """
-    from cognir.learning import describe_left_out
+    from cognir.labelled import describe_left_out
 
     with reporting() as report:
         done = cognir.split(paths, output, progress=True, report=report, **settings)
@@ -101,10 +124,10 @@ def split(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
 @_folder_option
 @click.option(
     "--preset",
-    type=click.Choice([*PRESETS, "default"]),
-    default="sbt",
-    show_default=True,
-    help="The first four are the paper's models. The options below change a preset.",
+    type=click.Choice([*BAG_PRESETS, *PRESETS]),
+    help="The first two train the small model that cognir ships, and take only --steps and --seed."
+    " The rest train a transformer, and the next four are the paper's."
+    " [default, or with --encoder, contrastive]",
 )
 @_recipe_options
 @_seed_option
@@ -113,11 +136,14 @@ def split(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
 def train(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     """Train a model on the C programs of a split or a labelled corpus.
 
-    If it is stopped, the same command resumes it.
+    A corpus may be what `export` wrote, or a folder with a folder for each problem. By default the
+    built-in model is trained further, which takes seconds on a CPU. If a transformer's training is
+    stopped, the same command resumes it.
 
     \b
+    cognir train corpus.jsonl -o model
+    cognir train problems/ --encoder FacebookAI/roberta-base -o model
     cognir train sets/ --preset sbt -o models/sbt
-    cognir train corpus.jsonl --preset contrastive --encoder FacebookAI/roberta-base -o model/
     """
     with reporting() as report:
         cognir.train(paths, output, tell=_tell, progress=True, report=report, **settings)
@@ -132,8 +158,17 @@ def train(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     metavar="QUERIES POOL",
     help="Add a column in which one corpus searches another.",
 )
-@click.option("--model", "models", type=_PATH, multiple=True, metavar="DIR", help="Add a row.")
-@click.option("--untuned", multiple=True, metavar="NAME", help="Add an encoder as published.")
+@click.option(
+    "--model",
+    "models",
+    type=_PATH,
+    multiple=True,
+    metavar="DIRECTORY",
+    help="Add a row for this model.",
+)
+@click.option(
+    "--untuned", multiple=True, metavar="NAME", help="Add a row for this encoder, as published."
+)
 @options.format_option("text", "json")
 @options.output_option
 @options.batch_options
@@ -154,10 +189,23 @@ def results(
     """
     if not (corpora or cross) or not (settings["models"] or settings["untuned"]):
         raise click.UsageError("Give a CORPUS or --cross, and a --model or --untuned.")
+    if output:
+        from cognir.files import check_output
+
+        given = [*corpora, *chain(*cross), *settings["models"], *map(Path, settings["untuned"])]
+        check_output(output, [*given, *(file for path in given for file in _files_of(path))])
     with reporting() as report:
         table = cognir.results([*corpora, *cross], progress=True, report=report, **settings)
         text = json.dumps(asdict(table)) if format == "json" else str(table)
-        emit([text], output, [*corpora, *(path for pair in cross for path in pair)])
+        emit([text], output)
+
+
+def _files_of(folder: Path) -> list[Path]:
+    """Those that a model or a split is made of. A table that was put beside them is not."""
+    from cognir.learning import MODEL
+    from cognir.splitting import SPLIT
+
+    return [folder / name for kind in (MODEL, SPLIT) for name in (kind.marker, *kind.files)]
 
 
 COMMANDS = [split, train, results]

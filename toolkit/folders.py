@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from cognir.files import hidden_beside
 from cognir.metamodel.diagnostics import CognirError
 
 
@@ -18,14 +19,22 @@ class FolderKind:
     marker: str
     files: Collection[str]
 
+    def is_at(self, folder: Path) -> bool:
+        return (folder / self.marker).is_file()
+
     def check(self, folder: Path, inputs: Iterable[Path] = ()) -> None:
         """Refuse a place that cannot be written, before any work is spent on it."""
         target = folder.resolve()
         is_free = not target.exists() or (target.is_dir() and not any(target.iterdir()))
-        if not is_free and not (target / self.marker).is_file():
-            raise CognirError(f"{folder}: this is not a {self.noun}, and is not to be replaced")
         if any(given.resolve().is_relative_to(target) for given in inputs):
             raise CognirError(f"{folder}: this holds an input, and is not to be replaced")
+        if not is_free and not self.is_at(target):
+            raise CognirError(f"{folder}: this is not a {self.noun}, and is not to be replaced")
+        if target == Path.cwd() or os.path.ismount(target):
+            raise CognirError(
+                f"{folder}: the working folder or a mount point cannot be replaced;"
+                " name a new folder in it"
+            )
         target.parent.mkdir(parents=True, exist_ok=True)
         if not os.access(target.parent, os.W_OK):
             raise CognirError(f"{folder}: the folder above it cannot be written")
@@ -34,7 +43,7 @@ class FolderKind:
     def writing(self, folder: Path) -> Iterator[Path]:
         """An empty folder that takes the name once the block ends well. Other files are kept."""
         target = folder.resolve()
-        partial, old = (beside(target, f"{os.getpid()}.{state}") for state in ("partial", "old"))
+        partial, old = (hidden_beside(target, f"{os.getpid()}.{end}") for end in ("partial", "old"))
         partial.mkdir(parents=True)
         try:
             yield partial
@@ -43,6 +52,9 @@ class FolderKind:
                 shutil.copymode(target, partial)
                 target.rename(old)
             partial.rename(target)
+        except OSError as error:
+            error.filename = error.filename or str(folder)
+            raise
         finally:
             if old.exists():
                 self._retire(old, target)
@@ -56,9 +68,3 @@ class FolderKind:
             if entry.name not in self.files and not (target / entry.name).exists():
                 entry.rename(target / entry.name)
         shutil.rmtree(old)
-
-
-def beside(folder: Path, ending: str) -> Path:
-    """A hidden name next to a folder, and so on its file system."""
-    target = folder.resolve()
-    return target.with_name(f".{target.name[:100]}.{ending}")
