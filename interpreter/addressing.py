@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.memory import unwatched
 from cognir.interpreter.outcome import Fault, Unsupported
 from cognir.interpreter.places import Place
-from cognir.interpreter.variables import enclosing
+from cognir.interpreter.thunks import Thunk, constant
+from cognir.interpreter.variables import enclosing, offset_in_root
 from cognir.metamodel import nodes
 from cognir.metamodel.symbols import Storage, Symbol
 from cognir.metamodel.types import ArrayType, RecordType, Type
@@ -31,7 +31,7 @@ def variable_place(compiler: "Compiler", symbol: Symbol) -> Place:
     """The place of a variable, or of a field in the first element of any table that holds it."""
     root, machine = symbol.root, compiler.machine
     home = compiler.variables.home(root)
-    offset = sum(field.offset for field in enclosing(symbol) if field is not root)
+    offset = offset_in_root(symbol)
     if root.storage is Storage.BASED:
         slots, slot = machine.slots, home.slot
         return Place(machine, symbol.type, lambda: slots[slot], offset=offset)
@@ -93,17 +93,22 @@ def varying_size(compiler: "Compiler", type_: Type) -> Thunk | None:
 
 def _measure(compiler: "Compiler", type_: Type, receiving: bool) -> Thunk | None:
     """The size in use of a record that ends in a table of varying length."""
-    offset, fields = 0, set()
-    while isinstance(type_, RecordType) and (own := [f for f in type_.fields if not f.overlays]):
-        fields.update(own)
-        offset, type_ = offset + own[-1].offset, own[-1].type
+    offset, records = 0, []
+    while isinstance(type_, RecordType) and (last := _last_field(type_)):
+        records.append(type_)
+        offset, type_ = offset + last.offset, last.type
     if not (isinstance(type_, ArrayType) and type_.count and type_.length):
         return None
     # A record that holds its own count is filled whole, since the count is yet to come.
-    if receiving and not fields.isdisjoint(enclosing(type_.count)):
+    holders = set(enclosing(type_.count)) if receiving else ()
+    if holders and any(f in holders and not f.overlays for r in records for f in r.fields):
         return None
     count, stride = compiler.variable(type_.count), type_.element.size
     return lambda: offset + int(count()) * stride
+
+
+def _last_field(record: RecordType) -> Symbol | None:
+    return next((field for field in reversed(record.fields) if not field.overlays), None)
 
 
 def _slice_length(compiler: "Compiler", node: nodes.Slice, receiving: bool) -> Thunk | None:
@@ -115,8 +120,7 @@ def _slice_length(compiler: "Compiler", node: nodes.Slice, receiving: bool) -> T
 
 
 def size_of(place: Place) -> Thunk:
-    size = place.type.size
-    return place.measure or (lambda: size)
+    return place.measure or constant(place.type.size)
 
 
 def sliced_value(compiler: "Compiler", node: nodes.Slice) -> Thunk:
@@ -138,8 +142,7 @@ def _temporary(compiler: "Compiler", node: nodes.Expression) -> Thunk:
     """The address of a copy. It lasts until the same expression is evaluated again in this call."""
     memory, slots, raw = compiler.machine.memory, compiler.machine.slots, compiler.raw(node)
     if type(node) is nodes.Text and isinstance(node.type, ArrayType):
-        address = compiler.linker.literal_address(bytes(raw()))
-        return lambda: address
+        return constant(compiler.linker.literal_address(bytes(raw())))
     slot = compiler.temporary_slot()
 
     def copy() -> int:

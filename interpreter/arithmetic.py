@@ -1,21 +1,18 @@
 """Operators on numbers, done in the type that the node gives."""
 
 import operator
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter import binary, exact
 from cognir.interpreter.addressing import varying_size
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Fault, Unsupported
+from cognir.interpreter.thunks import Operation, Thunk, apply, constant, holder
 from cognir.metamodel import nodes
 from cognir.metamodel.operators import terms
 from cognir.metamodel.types import EXACT, FloatType, PointerType, Type
 
 if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
-
-Operation = Callable[[Any, Any], Any]
 
 _LONGEST_NEST = 6
 _EXACT_STEPS = {"/": 3, "**": 20}
@@ -28,9 +25,11 @@ def _divide(dividend: int, divisor: int) -> int:
 
 
 def _remainder(dividend: int, divisor: int) -> int:
+    if dividend >= 0 and divisor > 0:
+        return dividend % divisor
     if not divisor:
         raise Fault("a division by zero")
-    return dividend % abs(divisor) if dividend >= 0 else -(-dividend % abs(divisor))
+    return int(exact.remainder(dividend, divisor))
 
 
 _RING: dict[str, Operation] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
@@ -40,15 +39,15 @@ _FLOAT = _RING | {"/": binary.divide_floats}
 _EXACT = _RING | {"/": exact.divide, "%": exact.remainder, "**": exact.power}
 
 
+def _shift(symbol: str, mask: int) -> Operation | None:
+    """The processor takes the count modulo the width."""
+    shift = {"<<": operator.lshift, ">>": operator.rshift}.get(symbol)
+    return (lambda value, count: shift(value, count & mask)) if shift else None
+
+
 def _operation(symbol: str, type_: Type) -> Operation:
     if isinstance(type_, binary.INTEGERS):
-        # The processor takes a shift's count modulo the width.
-        mask = type_.size * 8 - 1
-        shifts: dict[str, Operation] = {
-            "<<": lambda value, count: value << (count & mask),
-            ">>": lambda value, count: value >> (count & mask),
-        }
-        found = _INTEGER.get(symbol) or shifts.get(symbol)
+        found = _INTEGER.get(symbol) or _shift(symbol, type_.size * 8 - 1)
     else:
         found = (_FLOAT if isinstance(type_, FloatType) else _EXACT).get(symbol)
     if not found:
@@ -58,28 +57,22 @@ def _operation(symbol: str, type_: Type) -> Operation:
     return found
 
 
-def apply(operation: Operation, left: Thunk, right: Thunk, constant: Any = None) -> Thunk:
-    """`constant` is the right operand's value, if that is known."""
-    if constant is not None:
-        return lambda: operation(left(), constant)
-    return lambda: operation(left(), right())
-
-
-def _apply_wrapping(
-    operation: Operation, type_: Type, left: Thunk, right: Thunk, constant: Any
-) -> Thunk:
+def _apply_wrapping(operation: Operation, type_: Type, left: Thunk, right: Thunk) -> Thunk:
     low, high = binary.bounds(type_)
     mask = high - low
 
-    def with_constant() -> Any:
-        value = operation(left(), constant)
+    def on_both_held() -> Any:
+        value = operation(lefts[i], rights[j])
         return value if low <= value <= high else ((value - low) & mask) + low
 
-    def with_variable() -> Any:
+    def on_any() -> Any:
         value = operation(left(), right())
         return value if low <= value <= high else ((value - low) & mask) + low
 
-    return with_variable if constant is None else with_constant
+    match holder(left), holder(right):
+        case (lefts, i), (rights, j):
+            return on_both_held
+    return on_any
 
 
 def calculation(compiler: "Compiler", node: nodes.Binary | nodes.Chain) -> Thunk:
@@ -106,11 +99,10 @@ def calculation(compiler: "Compiler", node: nodes.Binary | nodes.Chain) -> Thunk
         ):
             # As gcc does, so that `total += f()` sees what f does to total.
             operation, result, right = _swapped(operation), right, result
-        constant = right() if type(operand) is nodes.Number else None
         if isinstance(type_, binary.INTEGERS):
-            result = _apply_wrapping(operation, type_, result, right, constant)
+            result = _apply_wrapping(operation, type_, result, right)
         else:
-            result = apply(operation, result, right, constant)
+            result = apply(operation, result, right)
     return result
 
 
@@ -176,12 +168,10 @@ def _pointer_sum(
 
 
 def unary(compiler: "Compiler", node: nodes.Unary) -> Thunk:
-    if node.operator == "!":
-        test = compiler.number(node.operand)
-        return lambda: not test()
+    """`-` or `~`."""
     type_ = _domain(node.type)
     operand = compiler.converted(node.operand, type_)
     if not isinstance(type_, binary.INTEGERS):
         return lambda: -operand()
     operation = operator.mul if node.operator == "-" else operator.xor
-    return _apply_wrapping(operation, type_, operand, operand, -1)
+    return _apply_wrapping(operation, type_, operand, constant(-1))

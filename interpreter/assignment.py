@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from cognir.interpreter import codecs
+from cognir.interpreter import codecs, decimals
 from cognir.interpreter.addressing import place_of
 from cognir.interpreter.binary import MACHINE_NUMBERS
 from cognir.interpreter.codecs import AGGREGATES, NUMBERS
 from cognir.interpreter.conditions import plain
 from cognir.interpreter.decimals import Bytes
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.memory import LARGEST_PLAIN_BLOCK, fill, repeat
 from cognir.interpreter.outcome import NoValue, Unsupported
 from cognir.interpreter.places import Place, Writer
+from cognir.interpreter.thunks import Thunk, constant
 from cognir.metamodel import nodes
 from cognir.metamodel.symbols import Storage
 from cognir.metamodel.types import ArrayType, DecimalType, EditedType, ExactType, TextType, Type
@@ -28,6 +28,8 @@ def assignment(compiler: "Compiler", target: nodes.Expression, source: nodes.Exp
     """Gives the value stored if that is a machine number or a record, which C goes on to use."""
     source = plain(source)
     if (slot := _slot_of(compiler, target)) is not None:
+        if isinstance(target.type, DecimalType):
+            return _to_decimal_slot(compiler, slot, target.type, source)
         slots, value = compiler.machine.slots, compiler.converted(source, target.type)
 
         def to_slot() -> Any:
@@ -41,6 +43,28 @@ def assignment(compiler: "Compiler", target: nodes.Expression, source: nodes.Exp
     if isinstance(target.type, ExactType):
         return _store(compiler.number_writer(target), compiler.converted(source, target.type))
     return assign_to(compiler, place_of(compiler, target, receiving=True), source)
+
+
+def _to_decimal_slot(
+    compiler: "Compiler", slot: int, type_: DecimalType, source: nodes.Expression
+) -> Thunk:
+    compiler.weigh(_STEPS_TO_STORE[DecimalType])
+    slots, cut, (low, high) = compiler.machine.slots, decimals.cutter(type_), decimals.bounds(type_)
+    if type(source) is nodes.Number:
+        value = constant(source.value)
+    elif _gives_number(source.type):
+        value = compiler.number(source)
+    else:
+        value = compiler.converted(source, type_)
+
+    def store() -> None:
+        try:
+            result = value()
+            slots[slot] = result if type(result) is int and low <= result <= high else cut(result)
+        except NoValue:
+            return
+
+    return store
 
 
 def _slot_of(compiler: "Compiler", target: nodes.Expression) -> int | None:
@@ -65,8 +89,7 @@ def assign_to(compiler: "Compiler", place: Place, source: nodes.Expression) -> T
         return _store(place.number_writer(), compiler.converted(source, type_))
     if isinstance(type_, DecimalType | EditedType) and _gives_number(source.type):
         if type(source) is nodes.Number:
-            data = codecs.encoder(type_)(source.value)
-            return _store(place.bytes_writer(), lambda: data)
+            return _store(place.bytes_writer(), constant(codecs.encoder(type_)(source.value)))
         return _store(place.number_writer(), compiler.number(source))
     if place.measure:
         return _store(place.bytes_writer(), compiler.text(source))
@@ -84,8 +107,7 @@ def moved_bytes(compiler: "Compiler", source: nodes.Expression, type_: Type) -> 
     if type(source) is nodes.Fill:
         pattern = repeat(source.value, size)
         is_edited = isinstance(type_, TextType) and type_.picture
-        data = codecs.text_encoder(type_)(pattern) if is_edited else pattern
-        return lambda: data
+        return constant(codecs.text_encoder(type_)(pattern) if is_edited else pattern)
     if isinstance(source.type, AGGREGATES) or (
         isinstance(type_, AGGREGATES) and type(source) is not nodes.Number
     ):
@@ -98,8 +120,7 @@ def moved_bytes(compiler: "Compiler", source: nodes.Expression, type_: Type) -> 
     else:
         encode, value = compiler.text_encoder(type_), compiler.text(source)
     if isinstance(source, nodes.Text | nodes.Number):
-        data = encode(value())
-        return lambda: data
+        return constant(encode(value()))
     return lambda: encode(value())
 
 

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Fault
 from cognir.interpreter.routines import coercion, passed_type
+from cognir.interpreter.thunks import Thunk, evaluator
 from cognir.metamodel import nodes
 from cognir.metamodel.symbols import SymbolKind
 from cognir.metamodel.types import ArrayType, FunctionType, PointerType, VoidType
@@ -39,15 +39,6 @@ def call(compiler: "Compiler", node: nodes.Call, *, used: bool = True) -> Thunk:
 def argument(compiler: "Compiler", node: nodes.Expression) -> Thunk:
     """An argument in its own type."""
     return compiler.number(node) if isinstance(node.type, ArrayType) else compiler.value(node)
-
-
-def evaluator(arguments: list[Thunk]) -> Thunk:
-    """Gives the list of values. The last is evaluated first, as gcc does it."""
-    if len(arguments) == 1:
-        (only,) = arguments
-        return lambda: [only()]
-    backwards = arguments[::-1]
-    return lambda: [value() for value in backwards][::-1]
 
 
 def _direct(compiler: "Compiler", node: nodes.Call, target: "Target") -> Thunk:

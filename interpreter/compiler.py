@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
+from operator import setitem
 from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter import (
@@ -19,20 +21,21 @@ from cognir.interpreter.addressing import PLACES, place_of, sliced_value, variab
 from cognir.interpreter.assignment import aggregate_value, assignment, moved_bytes
 from cognir.interpreter.decimals import Bytes
 from cognir.interpreter.libc.streams import STANDARD_STREAMS
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Unsupported
 from cognir.interpreter.places import Writer
+from cognir.interpreter.thunks import Thunk, constant, held
 from cognir.interpreter.trace import Touch
 from cognir.interpreter.verbs.display import typed_number
 from cognir.metamodel import nodes, types
 from cognir.metamodel.nodes import Expression
-from cognir.metamodel.operators import COMPARISONS
+from cognir.metamodel.operators import COMPARISONS, terms
 from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
 from cognir.metamodel.types import DecimalType, ExactType, FloatType, Type
 
 if TYPE_CHECKING:
     from cognir.interpreter.linker import Linker
 
+_GIVE_NUMBERS = (*codecs.NUMBERS, types.FunctionType)
 _WIDE_ENCODINGS = {2: "utf-16-le", 4: "utf-32-le"}
 
 
@@ -63,12 +66,10 @@ class Compiler:
 
     def number(self, node: Expression) -> Thunk:
         type_ = node.type
-        if isinstance(type_, codecs.NUMBERS):
+        if isinstance(type_, _GIVE_NUMBERS):
             return self.value(node)
         if isinstance(type_, types.ArrayType):
             return place_of(self, node).address()
-        if isinstance(type_, types.FunctionType):
-            return self.value(node)
         value = self.value(node)
         if isinstance(type_, types.EditedType):
             decode = codecs.decoder(type_)
@@ -82,7 +83,7 @@ class Compiler:
         value, type_ = self.number(node), node.type
         if isinstance(type_, binary.INTEGERS) or (type(type_) is DecimalType and type_.scale <= 0):
             return value
-        return lambda: int(value())
+        return lambda: exact.scaled(value(), 0)
 
     def exact(self, node: Expression) -> Thunk:
         return self.converted(node, types.EXACT)
@@ -114,8 +115,8 @@ class Compiler:
         if isinstance(source, FloatType) and isinstance(target, types.IntType):
             # gcc saturates a constant, where the processor would not.
             low, high = binary.bounds(target)
-            return _constant(int(max(low, min(value(), high))))
-        return _constant(convert(value()))
+            return constant(int(max(low, min(value(), high))))
+        return constant(convert(value()))
 
     def raw(self, node: Expression) -> Callable[[], Bytes]:
         """The bytes that hold the value."""
@@ -126,6 +127,8 @@ class Compiler:
         if isinstance(node, PLACES) and self.register(node) is None:
             return place_of(self, node).bytes_reader()
         encode, value = codecs.encoder(node.type), self.value(node)
+        # A decimal's bytes count for as little in a slot as in memory.
+        self.weight -= type(node) is nodes.Ident and isinstance(node.type, DecimalType)
         return lambda: encode(value())
 
     def text(self, node: Expression) -> Callable[[], Bytes]:
@@ -163,12 +166,17 @@ class Compiler:
         """Takes any number."""
         if type(node) is nodes.Ident and isinstance(node.type, ExactType):
             return self._exact_writer(node.symbol)
-        if not isinstance(node.type, binary.MACHINE_NUMBERS):
+        type_, slots = node.type, self.machine.slots
+        if isinstance(type_, binary.MACHINE_NUMBERS):
+            convert = binary.conversion(types.EXACT, type_) or int
+        elif isinstance(type_, DecimalType) and self.register(node) is not None:
+            convert = decimals.cutter(type_)
+        else:
             return place_of(self, node).number_writer()
-        convert = binary.conversion(types.EXACT, node.type) or int
-        if (slot := self.register(node)) is not None:
-            return lambda value: self.machine.slots.__setitem__(slot, convert(value))
-        write = place_of(self, node).number_writer()
+        slot = self.register(node)
+        write = (
+            place_of(self, node).number_writer() if slot is None else partial(setitem, slots, slot)
+        )
         return lambda value: write(convert(value))
 
     def text_writer(self, node: Expression) -> Callable[[Bytes], None]:
@@ -194,11 +202,8 @@ class Compiler:
         return self.temporary_slots[-1]
 
     def _exact_writer(self, symbol: Symbol) -> Writer:
-        slots, slot, observer = (
-            self.machine.slots,
-            self.variables.home(symbol).slot,
-            self.linker.observer,
-        )
+        slots, observer = self.machine.slots, self.linker.observer
+        slot = self.variables.home(symbol).slot
 
         def write(value: Any) -> None:
             slots[slot] = value
@@ -210,12 +215,12 @@ class Compiler:
     def _ident(self, node: nodes.Ident) -> Thunk:
         symbol = node.symbol
         if symbol.kind is SymbolKind.FUNCTION:
-            return _constant(self.linker.function_address(symbol))
+            return constant(self.linker.function_address(symbol))
         if symbol.origin is Origin.LIBRARY and (known := STANDARD_STREAMS.get(symbol.name)):
-            return _constant(known)
+            return constant(known)
         slots = self.machine.slots
         if (slot := self.register(node)) is not None:
-            return lambda: slots[slot]
+            return held(slots, slot)
         if not (isinstance(node.type, ExactType) and (observer := self.linker.observer)):
             return self._stored(node)
         watched = self.variables.home(symbol).slot
@@ -241,9 +246,9 @@ class Compiler:
     def _number(self, node: nodes.Number) -> Thunk:
         if isinstance(node.type, FloatType):
             number = float(node.value)
-            return _constant(binary.to_single(number) if node.type.size == 4 else number)
+            return constant(binary.to_single(number) if node.type.size == 4 else number)
         is_whole = isinstance(node.value, Decimal) and isinstance(node.type, binary.INTEGERS)
-        return _constant(int(node.value) if is_whole else node.value)
+        return constant(int(node.value) if is_whole else node.value)
 
     def _text(self, node: nodes.Text) -> Thunk:
         data = node.value
@@ -252,7 +257,7 @@ class Compiler:
                 data = data.decode("utf-8", "surrogateescape").encode(encoding, "surrogatepass")
             self.machine.memory.require(node.type.size)
             data = data[: node.type.size].ljust(node.type.size, b"\0")
-        return _constant(data)
+        return constant(data)
 
     def _address(self, node: nodes.AddressOf) -> Thunk:
         if isinstance(node.place.type, types.FunctionType):
@@ -265,11 +270,14 @@ class Compiler:
                 return assignment(self, node.left, node.right)
             if node.operator in COMPARISONS:
                 return conditions.comparison(self, node.operator, node.left, node.right)
-        is_logic = (node.operator if isinstance(node, nodes.Binary) else node.operators[0]) in (
-            "&&",
-            "||",
-        )
-        return conditions.logic(self, node) if is_logic else arithmetic.calculation(self, node)
+        if terms(node)[0][0] in ("&&", "||"):
+            return conditions.logic(self, node)
+        return arithmetic.calculation(self, node)
+
+    def _unary(self, node: nodes.Unary) -> Thunk:
+        if node.operator == "!":
+            return conditions.negation(self, node.operand)
+        return arithmetic.unary(self, node)
 
     def _round(self, node: nodes.Round) -> Thunk:
         value, scale, mode = self.exact(node.value), node.scale, node.mode
@@ -279,19 +287,15 @@ class Compiler:
         raise Unsupported("this was not understood when the program was read")
 
 
-def _constant(value: Any) -> Thunk:
-    return lambda: value
-
-
 _VALUES: dict[type, Callable[[Compiler, Any], Thunk]] = {
     nodes.Number: Compiler._number,
     nodes.Text: Compiler._text,
-    nodes.Fill: lambda _, node: _constant(node.value),
+    nodes.Fill: lambda _, node: constant(node.value),
     nodes.Ident: Compiler._ident,
     nodes.Named: lambda compiler, node: compiler.value(node.value),
     **dict.fromkeys((nodes.Member, nodes.Index, nodes.Slice, nodes.Deref), Compiler._stored),
     nodes.AddressOf: Compiler._address,
-    nodes.Unary: arithmetic.unary,
+    nodes.Unary: Compiler._unary,
     **dict.fromkeys((nodes.Binary, nodes.Chain), Compiler._operation),
     nodes.Convert: lambda compiler, node: compiler.converted(node.value, node.type),
     nodes.Round: Compiler._round,

@@ -1,15 +1,15 @@
 """Comparisons and logic."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from cognir.interpreter.arithmetic import Operation, apply
 from cognir.interpreter.codecs import NUMBERS
 from cognir.interpreter.decimals import Bytes
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.memory import repeat
+from cognir.interpreter.thunks import Operation, Thunk, apply
 from cognir.metamodel import nodes
-from cognir.metamodel.operators import COMPARISONS, terms
+from cognir.metamodel.operators import COMPARISONS, NEGATED, terms
 from cognir.metamodel.types import DecimalType, ExactType, FloatType, TextType
 
 if TYPE_CHECKING:
@@ -34,8 +34,17 @@ def comparison(
     if FloatType in kinds and kinds & {DecimalType, ExactType}:
         relation = _tolerant(relation)
     second = compiler.number(right)
-    constant = second() if type(right) is nodes.Number else None
-    return apply(relation, compiler.number(left), second, constant)
+    return apply(relation, compiler.number(left), second)
+
+
+def negation(compiler: "Compiler", operand: nodes.Expression) -> Thunk:
+    """A comparison is turned round, which saves a call, unless a side may be NaN."""
+    match operand:
+        case nodes.Binary(operator=symbol, left=left, right=right) if symbol in NEGATED:
+            if FloatType not in (type(left.type), type(right.type)):
+                return compiler.value(replace(operand, operator=NEGATED[symbol]))
+    test = compiler.number(operand)
+    return lambda: not test()
 
 
 def _is_calculation(node: nodes.Expression) -> bool:
@@ -58,18 +67,16 @@ def _text_comparison(
     first_counts, second_counts = type(left) is not nodes.Fill, type(right) is not nodes.Fill
     collation = compiler.function.collation if compiler.function else b""
     if not collation and left.type == right.type == TextType(1):
-        return apply(relation, first, second, second() if type(right) is nodes.Text else None)
+        return apply(relation, first, second)
 
     def compare() -> Any:
         a, b = first(), second()
         if len(a) != len(b):
             size = max(len(a) * first_counts, len(b) * second_counts) or 1
             a, b = stretch_first(a, size), stretch_second(b, size)
-        return (
-            relation(a.translate(collation), b.translate(collation))
-            if collation
-            else relation(a, b)
-        )
+        if collation:
+            a, b = a.translate(collation), b.translate(collation)
+        return relation(a, b)
 
     return compare
 

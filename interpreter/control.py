@@ -1,13 +1,13 @@
 """Statements as a graph of steps, so that control can go anywhere at no cost."""
 
 from collections.abc import Callable
-from decimal import DecimalException
 from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter.addressing import variable_place, varying_size
 from cognir.interpreter.assignment import assign_to, assignment
-from cognir.interpreter.machine import Machine, Thunk
+from cognir.interpreter.machine import Machine
 from cognir.interpreter.outcome import Fault, NoValue, Stop, Unsupported
+from cognir.interpreter.thunks import Thunk, constant
 from cognir.interpreter.trace import Observer
 from cognir.interpreter.variables import is_painted
 from cognir.metamodel import nodes
@@ -20,18 +20,22 @@ if TYPE_CHECKING:
 
 NODES_A_STEP = 8
 _PERFORM_COST = 256
+_OUT_OF_RANGE = "a number is out of range"
 
 
 class Step:
-    """Control goes to `yes` if `run` gives a true value, and to `no` otherwise. None is the end."""
+    """Control goes to `yes` if `run` gives a true value, and to `no` otherwise. None is the end.
 
-    __slots__ = ("cost", "no", "node", "run", "yes")
+    `held` and `failed` say which of those has happened since they were cleared.
+    """
+
+    __slots__ = ("cost", "failed", "held", "no", "node", "run", "yes")
 
     def __init__(
         self, node: nodes.ASTNode, run: Thunk, yes: "Step | None" = None, no: "Step | None" = None
     ) -> None:
         self.node, self.run, self.yes, self.no = node, run, yes, no
-        self.cost = 1
+        self.cost, self.held, self.failed = 1, False, False
 
 
 def drive(machine: Machine, step: Step | None) -> None:
@@ -40,10 +44,13 @@ def drive(machine: Machine, step: Step | None) -> None:
             machine.steps_left -= step.cost
             if machine.steps_left < 0:
                 raise machine.out_of_steps()
-            step = step.yes if step.run() else step.no
-    except (NoValue, DecimalException) as error:
+            if step.run():
+                step.held, step = True, step.yes
+            else:
+                step.failed, step = True, step.no
+    except (NoValue, ArithmeticError) as error:
         # As a plain fault, so that no assignment in a caller takes it for its own.
-        fault = Fault(str(error) if isinstance(error, NoValue) else "a number is out of range")
+        fault = Fault(str(error) if isinstance(error, NoValue) else _OUT_OF_RANGE)
         fault.node = step.node if step else None
         raise fault from None
     except Stop as stop:
@@ -61,6 +68,8 @@ def deferring_failure(compile: Callable[[], Callable[..., Any]]) -> Callable[...
         return compile()
     except Stop as stop:
         kind, message = type(stop), str(stop)
+    except ArithmeticError:
+        kind, message = Fault, _OUT_OF_RANGE
 
     def fail(*_: Any) -> None:
         raise kind(message)
@@ -169,20 +178,15 @@ class Flow:
     def _test(
         self, node: nodes.ASTNode, test: nodes.Expression, yes: Step | None, no: Step | None
     ) -> Step:
-        step, linker = (
-            self._step(node, lambda: self.compiler.number(test), yes, no),
-            self.compiler.linker,
-        )
-        linker.tests += 1
-        if linker.covering:
-            step.run = _covered(self.machine, 2 * linker.tests, step.run)
+        step = self._step(node, lambda: self.compiler.number(test), yes, no)
+        self.compiler.linker.tests.append(step)
         return step
 
     def _loop(self, node: nodes.Loop, following: Step | None) -> Step | None:
         if node.test:
             test = self._test(node, node.test, None, following)
         else:
-            test = self._step(node, lambda: lambda: True, None, following)
+            test = self._step(node, lambda: constant(True), None, following)
         if node.test_first:
             test.yes = self._body(node, self._block(node.step, test), following)
             return test
@@ -260,15 +264,6 @@ class Flow:
         step = self._plain(node, None, push)
         self._jumps.append((step, node.first))
         return step
-
-
-def _covered(machine: Machine, number: int, test: Thunk) -> Thunk:
-    def covered() -> bool:
-        holds = bool(test())
-        machine.covered.add(number + holds)
-        return holds
-
-    return covered
 
 
 def _observed(observer: Observer, node: nodes.ASTNode, run: Thunk) -> Thunk:

@@ -1,12 +1,12 @@
 """Fixed-point numbers in storage, and as text."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal
 
-from cognir.interpreter.binary import wrap
+from cognir.interpreter import binary
 from cognir.interpreter.exact import Exact, scaled, unscaled
-from cognir.metamodel.types import DecimalType, Usage
+from cognir.metamodel.types import DecimalType, IntType, Usage
 
 Bytes = bytes | bytearray
 
@@ -72,7 +72,7 @@ def units_decoder(type_: DecimalType) -> Callable[[Bytes], int]:
 
     if type_.usage in _BYTE_ORDERS:
         order, signed = _BYTE_ORDERS[type_.usage], type_.signed
-        return lambda data: int.from_bytes(data, order, signed=signed)
+        return partial(int.from_bytes, byteorder=order, signed=signed)
     return displayed if type_.usage is Usage.DISPLAY else packed
 
 
@@ -82,19 +82,44 @@ def decoder(type_: DecimalType) -> Callable[[Bytes], Exact]:
     return (lambda data: unscaled(decode(data), scale)) if scale else decode
 
 
+def _wraps(type_: DecimalType) -> bool:
+    """Whether a number is cut to the type's bytes, and not to its digits."""
+    if type_.usage is Usage.COMPACT:
+        return bool(10**type_.digits > 256**type_.size >> type_.signed)
+    return type_.usage is Usage.NATIVE
+
+
 @cache
-def encoder(type_: DecimalType) -> Callable[[Any], Bytes]:
-    """From any number to storage, without the digits or sign for which there is no room."""
-    scale, signed, size, modulus = type_.scale, type_.signed, type_.size, 10**type_.digits
-    template = b"%%0%dd" % type_.digits
-    order = _BYTE_ORDERS.get(type_.usage, "big")
+def bounds(type_: DecimalType) -> tuple[int, int]:
+    """The least and the most units that the type holds."""
+    if _wraps(type_):
+        return binary.bounds(IntType(type_.size, type_.signed))
+    most = 10**type_.digits - 1
+    return -most * type_.signed, most
+
+
+@cache
+def cutter(type_: DecimalType) -> Callable[[Any], int]:
+    """From any number to its units, without the digits or sign for which there is no room."""
+    scale, signed, wraps, (low, high) = type_.scale, type_.signed, _wraps(type_), bounds(type_)
 
     def cut(value: Any) -> int:
-        if scale or type(value) is not int:
-            value = scaled(value, scale)
-        if value >= 0:
-            return int(value % modulus)
-        return int(-(-value % modulus) if signed else -value % modulus)
+        units = scaled(value, scale) if scale or type(value) is not int else value
+        if low <= units <= high:
+            return units
+        if wraps:
+            return binary.wrap(units if signed else abs(units), 8 * type_.size, signed)
+        magnitude = abs(units) % (high + 1)
+        return -magnitude if signed and units < 0 else magnitude
+
+    return cut
+
+
+@cache
+def encoder(type_: DecimalType) -> Callable[[Any], Bytes]:
+    """From any number to storage."""
+    signed, size, modulus, cut = type_.signed, type_.size, 10**type_.digits, cutter(type_)
+    template = b"%%0%dd" % type_.digits
 
     def unsigned_integer(value: Any) -> Bytes:
         return template % (value if type(value) is int and 0 <= value < modulus else cut(value))
@@ -108,29 +133,18 @@ def encoder(type_: DecimalType) -> Callable[[Any], Bytes]:
         sign = "" if type_.usage is Usage.UNSIGNED_PACKED else "d" if units < 0 else "fc"[signed]
         return bytes.fromhex(f"{abs(units)}{sign}".zfill(2 * size))
 
-    def binary(value: Any) -> Bytes:
-        return cut(value).to_bytes(size, order, signed=signed)
-
-    def wrapping(value: Any) -> Bytes:
-        units = scaled(value, scale)
-        return wrap(units if signed else abs(units), 8 * size, False).to_bytes(size, order)
-
-    match type_.usage:
-        case Usage.DISPLAY:
-            return displayed if signed or scale else unsigned_integer
-        case Usage.PACKED | Usage.UNSIGNED_PACKED:
-            return packed
-        case Usage.BINARY:
-            return binary
-        case Usage.COMPACT if modulus <= 256**size >> signed:
-            return binary
-    return wrapping
+    if type_.usage in _BYTE_ORDERS:
+        order = _BYTE_ORDERS[type_.usage]
+        return lambda value: cut(value).to_bytes(size, order, signed=signed)
+    if type_.usage is Usage.DISPLAY:
+        return displayed if signed or type_.scale else unsigned_integer
+    return packed
 
 
 def fits(type_: DecimalType, value: Any) -> bool:
     units = scaled(value, type_.scale)
     if type_.usage is Usage.NATIVE:
-        return wrap(units, 8 * type_.size, type_.signed) == units
+        return binary.wrap(units, 8 * type_.size, type_.signed) == units
     return bool(abs(units) < 10**type_.digits)
 
 

@@ -2,7 +2,7 @@
 
 import decimal
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, BinaryIO
 
@@ -53,9 +53,10 @@ class Executable:
         *,
         covering: bool = False,
     ) -> None:
-        self.units, self.budget, self._observer = units, budget, observer
+        self.units, self.budget = units, budget
+        self._observer, self._covering = observer, covering
         writes = Writes(observer)
-        self._linker = linker = Linker(units, writes if entries else observer, covering)
+        self._linker = linker = Linker(units, writes if entries else observer)
         self._machine = linker.machine
         self._fragments = {entry: Fragment(linker, units[0], entry, writes) for entry in entries}
         if not entries:
@@ -87,10 +88,12 @@ class Executable:
             raise CognirError("values are for a function or paragraph run alone; choose an --entry")
         machine = self._machine
         data = stdin.encode("utf-8", "surrogateescape") if isinstance(stdin, str) else stdin
-        budget = replace(self.budget, max_steps=max_steps) if max_steps else self.budget
-        machine.start(budget, data, files or {}, seed, now)
-        result = Result("finished", 0, "", "", machine.files, 0, covered=machine.covered)
-        frames = (self.budget.max_memory // CALL_COST + 1000) * _FRAMES_A_CALL
+        memory, output = self.budget.max_memory, self.budget.max_output
+        machine.start(
+            Budget(max_steps or self.budget.max_steps, memory, output), data, files or {}, seed, now
+        )
+        result = Result("finished", 0, "", "", machine.files, 0)
+        frames = (memory // CALL_COST + 1000) * _FRAMES_A_CALL
         with headroom(min(frames, 2**31 - 1)), decimal.localcontext(exact.CONTEXT):
             try:
                 self._run(result, fragment, values or {})
@@ -103,6 +106,8 @@ class Executable:
             if self._observer:
                 self._observer.finish()
         result.steps = machine.steps
+        if self._covering:
+            result.covered = self._ways_taken()
         result.stdout = machine.stdout.getvalue().decode("utf-8", "surrogateescape")
         result.stderr = machine.stderr.getvalue().decode("utf-8", "surrogateescape")
         return result
@@ -149,7 +154,18 @@ class Executable:
     @property
     def branches(self) -> int:
         """How many ways the tests that may be reached can go."""
-        return 2 * self._linker.tests
+        return 2 * len(self._linker.tests)
+
+    def _ways_taken(self) -> set[int]:
+        """Each test has two numbers. Asking clears them for the next run."""
+        ways = set()
+        for number, test in enumerate(self._linker.tests, 1):
+            if test.failed:
+                ways.add(2 * number)
+            if test.held:
+                ways.add(2 * number + 1)
+            test.held = test.failed = False
+        return ways
 
     def _snapshot(self) -> _Snapshot:
         memory = self._machine.memory

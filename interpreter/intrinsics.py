@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from cognir.interpreter import libc
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Unsupported
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs import VERBS
 from cognir.metamodel.nodes import Intrinsic
 

@@ -40,10 +40,9 @@ class Target:
 
 
 class Linker:
-    def __init__(
-        self, units: Sequence[CompilationUnit], observer: Observer | None, covering: bool
-    ) -> None:
-        self.observer, self.covering, self.tests = observer, covering, 0
+    def __init__(self, units: Sequence[CompilationUnit], observer: Observer | None) -> None:
+        self.observer = observer
+        self.tests: list[Step] = []
         self.machine = Machine(self._report if observer else None)
         items = [item for unit in units for item in (*unit.ast.included, *unit.ast.body)]
         insides = [list(walk(item)) for item in items]
@@ -85,7 +84,8 @@ class Linker:
             statics_done += 1
 
     def need(self, routine: Routine) -> None:
-        if routine not in self._needed:
+        if not routine.is_needed:
+            routine.is_needed = True
             self._needed.append(routine)
 
     def link_everything(self) -> None:
@@ -133,9 +133,8 @@ class Linker:
                 if home.in_memory:
                     number = slots[home.slot + 1] >> OFFSET_BITS
                     self.machine.work(home.size)
-                    slots[home.slot] = self.machine.memory.blocks[number] = first_blocks[
-                        number
-                    ].copy()
+                    block = self.machine.memory.blocks[number] = first_blocks[number].copy()
+                    slots[home.slot] = block
 
     def function_address(self, symbol: Symbol) -> int:
         symbol = self._definition(symbol)

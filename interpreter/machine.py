@@ -3,14 +3,14 @@
 import io
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any, BinaryIO, TypeVar, cast
+from typing import Any, BinaryIO, TypeVar
 
+from cognir.interpreter.feed import Feed
 from cognir.interpreter.memory import Memory, Report
 from cognir.interpreter.outcome import Budget, Limit
+from cognir.interpreter.thunks import Thunk
 
 Part = TypeVar("Part")
-Thunk = Callable[[], Any]
-"""A piece of the program, ready to run."""
 
 _BYTES_A_STEP = 256
 _FILE_COST = 256
@@ -35,14 +35,13 @@ class Machine:
         self.budget, self.seed, self.now = budget, seed, now
         self.memory.budget = budget.max_memory
         self.steps_left = budget.max_steps
-        self._input = io.BytesIO(stdin) if isinstance(stdin, bytes) else stdin
+        self.stdin = io.BytesIO(stdin) if isinstance(stdin, bytes) else Feed(stdin, self.memory)
         self.stdout, self.stderr = io.BytesIO(), io.BytesIO()
         self.files = dict(files)
         self.written = 0
         self.calls = 0
-        self.covered: set[int] = set()
         self.at_exit: list[Thunk] = []
-        self._parts: dict[object, object] = {}
+        self._parts: dict[object, Any] = {}
 
     def new_slots(self, count: int = 1) -> int:
         self.slots += [0] * count
@@ -50,18 +49,10 @@ class Machine:
 
     def part(self, make: Callable[["Machine"], Part]) -> Part:
         """State that an intrinsic keeps for the length of a run, made on first use."""
-        if make not in self._parts:
-            self._parts[make] = make(self)
-        return cast(Part, self._parts[make])
-
-    @property
-    def stdin(self) -> io.BytesIO:
-        """A stream is read when it is first needed, so a program that reads nothing never waits."""
-        if type(self._input) is not io.BytesIO:
-            data = self._input.read(self.budget.max_memory + 1)
-            self.memory.take(len(data))
-            self._input = io.BytesIO(data)
-        return self._input
+        part: Part | None = self._parts.get(make)
+        if part is None:
+            part = self._parts[make] = make(self)
+        return part
 
     @property
     def steps(self) -> int:

@@ -231,6 +231,9 @@ class Memory:
     def string(self, address: int, limit: int | None = None) -> bytes:
         """The bytes before the first zero, or the first `limit` of them."""
         block, start = self.locate(address, 0)
+        if limit is None and type(block) is bytearray and (end := block.find(0, start)) >= 0:
+            self.work(end - start)
+            return bytes(block[start:end])
         stop = len(block) if limit is None else min(len(block), start + limit)
         end = _find_zero(unwatched(block), start, stop)
         if end == stop and (limit is None or end - start < limit):

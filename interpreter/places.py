@@ -1,14 +1,16 @@
 """Places in memory, and the quickest code that reads and writes each kind."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from struct import Struct
 from typing import Any
 
 from cognir.interpreter import binary, codecs
 from cognir.interpreter.decimals import Bytes
-from cognir.interpreter.machine import Machine, Thunk
+from cognir.interpreter.machine import Machine
 from cognir.interpreter.memory import OFFSET_BITS, OFFSET_MASK, Block, outside
 from cognir.interpreter.outcome import Fault
+from cognir.interpreter.thunks import Thunk, constant, held
 from cognir.metamodel.types import BitFieldType, Type
 
 Locator = Callable[[], tuple[Block, int]]
@@ -36,7 +38,7 @@ class Place:
 
     def moved(self, type_: Type, offset: int, term: tuple[Thunk, int] | None = None) -> "Place":
         terms = (*self.terms, term) if term else self.terms
-        return replace(self, type=type_, offset=self.offset + offset, terms=terms, measure=None)
+        return Place(self.machine, type_, self.base, self.room, self.offset + offset, terms)
 
     @property
     def fixed(self) -> tuple[int, slice] | None:
@@ -48,11 +50,18 @@ class Place:
             return self.base, slice(self.offset, stop)
         return None
 
+    @property
+    def indexed(self) -> tuple[int, Thunk, int] | None:
+        """The slot, index and stride, if the place is in a bytearray and has one subscript."""
+        if isinstance(self.base, int) and self.room and len(self.terms) == 1:
+            return self.base, *self.terms[0]
+        return None
+
     def displacement(self) -> Thunk:
         offset = self.offset
         match self.terms:
             case []:
-                return lambda: offset
+                return constant(offset)
             case [(index, stride)]:
                 return lambda: index() * stride + offset
             case [(row, row_stride), (column, stride)]:
@@ -65,22 +74,25 @@ class Place:
         displacement = self.displacement()
         if isinstance(base, int):
             slot = base + 1
-            return (
-                (lambda: slots[slot] + displacement())
-                if self.terms
-                else lambda: slots[slot] + offset
-            )
+            if self.terms:
+                return lambda: slots[slot] + displacement()
+            return (lambda: slots[slot] + offset) if offset else held(slots, slot)
         if self.terms:
             return lambda: base() + displacement()
         return (lambda: base() + offset) if offset else base
 
     def locator(self, size: int | None = None) -> Locator:
         """The block and offset, having checked that the place's bytes lie in that block."""
-        slots, memory, slot = self.machine.slots, self.machine.memory, self.base
         size = self.type.size if size is None else size
-        address, blocks, room = self.address(), memory.blocks, self.room
         if size > _CHEAP_SIZE:
+            address, memory = self.address(), self.machine.memory
             return lambda: memory.locate(address(), size)
+        if isinstance(self.base, int):
+            return self._in_variable(self.base, size)
+        return self._through_address(size)
+
+    def _through_address(self, size: int) -> Locator:
+        address, memory, blocks = self.address(), self.machine.memory, self.machine.memory.blocks
 
         def through_address() -> tuple[Block, int]:
             where = address()
@@ -89,9 +101,10 @@ class Place:
                 raise memory.bad_access(where, size)
             return block, offset
 
-        if not isinstance(slot, int):
-            return through_address
-        displacement = self.displacement()
+        return through_address
+
+    def _in_variable(self, slot: int, size: int) -> Locator:
+        slots, displacement = self.machine.slots, self.displacement()
 
         def in_any_block() -> tuple[Block, int]:
             offset, block = displacement(), slots[slot]
@@ -101,9 +114,10 @@ class Place:
                 return block, offset
             raise outside(offset, size, len(block))
 
-        if not room or len(self.terms) != 1:
+        if not (indexed := self.indexed):
             return in_any_block
-        ((index, stride),), start, last = self.terms, self.offset, room - size
+        (_, index, stride), start, room = indexed, self.offset, self.room
+        last = room - size
 
         def in_small_array() -> tuple[Block, int]:
             offset = index() * stride + start
@@ -190,6 +204,8 @@ class Place:
                 return lambda: decode(slots[slot][part])
             unpack_fixed, offset = packing.unpack_from, self.offset
             return lambda: unpack_fixed(slots[slot], offset)[0]
+        if packing and (indexed := self.indexed):
+            return self._element_reader(packing, *indexed)
         locate = self.locator()
 
         def read() -> Any:
@@ -207,6 +223,18 @@ class Place:
             return unpack(block[start : start + size])[0]
 
         return read_packed
+
+    def _element_reader(self, packing: Struct, slot: int, index: Thunk, stride: int) -> Thunk:
+        slots, unpack, start, room = self.machine.slots, packing.unpack_from, self.offset, self.room
+        last = room - packing.size
+
+        def read_element() -> Any:
+            offset = index() * stride + start
+            if 0 <= offset <= last:
+                return unpack(slots[slot], offset)[0]
+            raise outside(offset, packing.size, room)
+
+        return read_element
 
     def number_writer(self) -> Writer:
         """Takes any number, or for a machine number, one that is in its range."""

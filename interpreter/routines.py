@@ -35,21 +35,30 @@ class Routine:
     ) -> None:
         self.linker, self.function, machine = linker, function, linker.machine
         self.entries: list[nodes.Function | nodes.Entry] = [function]
-        self.entries += [node for node in inside if type(node) is nodes.Entry]
-        self.lasts = {node.last for node in inside if type(node) is nodes.Perform}
-        self.declared = {node.symbol for node in inside if type(node) is nodes.Declare}
-        self.starts = {n.symbol for n in inside if isinstance(n, nodes.Function | nodes.Paragraph)}
-        used = (n.symbol for n in inside if type(n) is nodes.Ident)
-        self.variables = dict.fromkeys([*function.parameters, *used])
-        self.returns_values = any(type(node) is nodes.Return and node.value for node in inside)
+        self.starts = {function.symbol}
+        self.lasts: set[Symbol] = set()
+        self.declared: set[Symbol] = set()
+        self.variables = dict.fromkeys(function.parameters)
+        self.returns_values = self.is_needed = False
+        own = []
+        for node in inside:
+            if type(node) is nodes.Ident:
+                self.variables[node.symbol] = None
+                if node.symbol.origin is Origin.GENERATED:
+                    own.append(node.symbol)
+            elif type(node) is nodes.Declare:
+                self.declared.add(node.symbol)
+                own.append(node.symbol)
+            elif type(node) is nodes.Perform:
+                self.lasts.add(node.last)
+            elif type(node) is nodes.Paragraph:
+                self.starts.add(node.symbol)
+            elif type(node) is nodes.Entry:
+                self.entries.append(node)
+            elif type(node) is nodes.Return and node.value:
+                self.returns_values = True
         parameters = [p for entry in self.entries for p in entry.parameters]
-        automatic = [
-            node.symbol
-            for node in inside
-            if (type(node) is nodes.Declare or type(node) is nodes.Ident)
-            and node.symbol.storage is Storage.AUTOMATIC
-            and (type(node) is nodes.Declare or node.symbol.origin is Origin.GENERATED)
-        ]
+        automatic = [symbol for symbol in own if symbol.storage is Storage.AUTOMATIC]
         self.first_slot = machine.new_slots(_FIRST_VARIABLE)
         homes = []
         for symbol in dict.fromkeys((*parameters, *automatic)):
@@ -80,9 +89,8 @@ class Routine:
         low, high, count = self.first_slot, self.end_slot, len(parameters)
         homes = [self.linker.variables.home(parameter) for parameter in parameters]
         first = low + _FIRST_VARIABLE
-        in_a_row = [home.slot for home in homes if not home.in_memory] == [
-            *range(first, first + count)
-        ]
+        plain_slots = [home.slot for home in homes if not home.in_memory]
+        in_a_row = plain_slots == [*range(first, first + count)]
         blank: list[Any] = [None if self.returns_values else 0] + [0] * (high - low - 1)
         frames, temporaries = [(start, None)] * performed, self.temporary_slots
         has_blocks, has_performs = bool(self.in_memory), bool(self.lasts)
@@ -114,24 +122,27 @@ class Routine:
 
         return call
 
-    def _allocate(self) -> list[int]:
+    def _allocate(self) -> list[tuple[int, int]]:
         """Gives the automatic variables blocks, and sets the caller's temporaries aside."""
-        slots = self.linker.machine.slots
-        self.linker.machine.spend(_STEPS_A_BLOCK * len(self.in_memory))
+        machine, allocate = self.linker.machine, self.linker.variables.allocate
+        machine.spend(_STEPS_A_BLOCK * len(self.in_memory))
         for home in self.in_memory:
             if home.size or not isinstance(home.symbol.type, ArrayType):
-                self.linker.variables.allocate(home)
-        outer = [slots[slot] for slot in self.temporary_slots]
+                allocate(home)
+        outer = []
         for slot in self.temporary_slots:
-            slots[slot] = 0
+            outer.append((slot, machine.slots[slot]))
+            machine.slots[slot] = 0
         return outer
 
-    def _release(self, outer: list[int]) -> None:
+    def _release(self, outer: list[tuple[int, int]]) -> None:
         slots, memory = self.linker.machine.slots, self.linker.machine.memory
-        for slot in (*[home.slot + 1 for home in self.in_memory], *self.temporary_slots):
+        for home in self.in_memory:
+            if address := slots[home.slot + 1]:
+                memory.release(address)
+        for slot, address in outer:
             if slots[slot]:
                 memory.release(slots[slot])
-        for slot, address in zip(self.temporary_slots, outer, strict=True):
             slots[slot] = address
 
     def _bind(self, homes: list[Home], arguments: list[Any]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from cognir.interpreter import codecs, painting
 from cognir.interpreter.binary import MACHINE_NUMBERS
+from cognir.interpreter.conditions import plain
 from cognir.interpreter.decimals import digits_of
 from cognir.interpreter.machine import Machine
 from cognir.interpreter.memory import LARGEST_PLAIN_BLOCK, Block, repeat, unwatched
@@ -45,6 +46,7 @@ class Variables:
         self._literals: dict[Symbol, nodes.Expression] = {}
         self._defined: dict[str, Symbol] = {}
         self._addressed: set[Symbol | str] = set()
+        self._need_bytes: set[Symbol | None] = set()
         self._sizes: dict[Symbol, int] = {}
         for node in everything:
             if type(node) is nodes.Declare:
@@ -55,11 +57,24 @@ class Variables:
                 self._note_address(node.value)
             elif type(node) is nodes.Slice:
                 self._note_address(node.text)
+            elif type(node) is nodes.Binary and node.operator == "=":
+                if type(node.left) is nodes.Ident:
+                    self._note_value(node.left.symbol, node.right)
+            elif type(node) is nodes.Function or type(node) is nodes.Entry:
+                self._need_bytes.update(node.parameters)
         for symbol in symbols:
             if symbol.overlays and not symbol.parent:
                 self._note_sharing(symbol, symbol.type.size)
-            elif isinstance(symbol.type, types.FileType) and symbol.type.record:
-                self._note_sharing(symbol.type.record, symbol.type.size)
+            elif isinstance(file := symbol.type, types.FileType) and file.record:
+                self._note_sharing(file.record, file.size)
+                self._need_bytes |= {file.path_variable, file.status, file.length}
+                self._need_bytes |= {file.line_counter, *file.keys}
+
+    def _note_value(self, symbol: Symbol, value: nodes.Expression) -> None:
+        """A fill or a record is copied as it is, and may leave bytes that spell no number."""
+        value = plain(value)
+        if type(value) is nodes.Fill or isinstance(value.type, codecs.AGGREGATES):
+            self._need_bytes.add(symbol)
 
     def _note_sharing(self, symbol: Symbol, size: int) -> None:
         owner = _first_of_overlays(symbol)
@@ -70,8 +85,10 @@ class Variables:
         if node.symbol.storage is Storage.EXTERNAL:
             known = self._defined.setdefault(node.symbol.name, node.symbol)
             self._sizes[known] = max(self._sizes.get(known, 0), node.symbol.type.size)
+        if node.value and type(plain(node.value)) is not nodes.Number:
+            self._need_bytes.add(node.symbol)
         if is_painted(node) and node.value:
-            self._literals[node.symbol] = node.value
+            self._literals[node.symbol] = plain(node.value)
         elif node.value:
             self.assigned_values.setdefault(node.symbol.root, []).append(node)
 
@@ -101,21 +118,29 @@ class Variables:
 
     def _new_home(self, symbol: Symbol) -> Home:
         type_ = symbol.type
-        is_plain_number = isinstance(type_, MACHINE_NUMBERS) and self._addressed.isdisjoint(
-            (symbol, symbol.name)
-        )
         in_memory = not (
             symbol.storage is Storage.BASED
             or isinstance(type_, types.ExactType)
-            or (is_plain_number and not self.machine.memory.report)
+            or self._is_only_a_number(symbol)
         )
         size = max(type_.size, self._sizes.get(symbol, 0))
         home = Home(symbol, self.machine.new_slots(1 + in_memory), in_memory, size)
         if in_memory:
             home.strokes = self.first_strokes(symbol, size)
+        elif symbol.storage is Storage.STATIC and (first := self.declared_pattern(symbol, type_)):
+            self.machine.slots[home.slot] = codecs.decoder(type_)(first)
         if symbol.storage in (Storage.STATIC, Storage.EXTERNAL):
             self.statics.append(home)
         return home
+
+    def _is_only_a_number(self, symbol: Symbol) -> bool:
+        """Whether nothing needs the variable's bytes, so that its slot can hold its value."""
+        if self.machine.memory.report or not self._addressed.isdisjoint((symbol, symbol.name)):
+            return False
+        if isinstance(symbol.type, DecimalType):
+            is_static_integer = symbol.storage is Storage.STATIC and not symbol.type.scale
+            return is_static_integer and symbol not in self._need_bytes
+        return isinstance(symbol.type, MACHINE_NUMBERS)
 
     def first_strokes(self, symbol: Symbol, size: int) -> list[painting.Stroke]:
         """How to paint a new block of zeros with a variable's first value."""
@@ -148,7 +173,7 @@ class Variables:
 
 def is_painted(node: nodes.Declare) -> bool:
     """Whether a first value is in the variable's first image, and so needs no assignment."""
-    value = node.value.value if type(node.value) is nodes.Named else node.value
+    value = plain(node.value) if node.value else None
     type_ = node.symbol.type
     if not node.symbol.parent and isinstance(type_, MACHINE_NUMBERS):
         return False
@@ -159,14 +184,9 @@ def is_painted(node: nodes.Declare) -> bool:
 
 def _pattern(literal: nodes.Expression, type_: Type) -> bytes:
     match literal:
-        case nodes.Named():
-            return _pattern(literal.value, type_)
         case nodes.Fill():
-            return (
-                literal.value
-                if type_.size > LARGEST_PLAIN_BLOCK
-                else repeat(literal.value, type_.size)
-            )
+            is_large = type_.size > LARGEST_PLAIN_BLOCK
+            return literal.value if is_large else repeat(literal.value, type_.size)
         case nodes.Text():
             return bytes(codecs.fit(literal.value, type_.size))
         case nodes.Number() if isinstance(type_, (*codecs.NUMBERS, EditedType)):
@@ -181,6 +201,11 @@ def _first_of_overlays(symbol: Symbol) -> Symbol:
     while symbol.overlays:
         symbol = symbol.overlays
     return symbol
+
+
+def offset_in_root(symbol: Symbol) -> int:
+    """How far into its variable a field lies, in the first element of any table that holds it."""
+    return sum(field.offset for field in enclosing(symbol) if field.parent)
 
 
 def enclosing(symbol: Symbol) -> Iterator[Symbol]:

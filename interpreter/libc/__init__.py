@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter import binary
 from cognir.interpreter.addressing import place_of
-from cognir.interpreter.calls import argument, evaluator
+from cognir.interpreter.calls import argument
 from cognir.interpreter.libc import callbacks, maths, stdio, stdlib, strings
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Fault
 from cognir.interpreter.routines import Callee
+from cognir.interpreter.thunks import Thunk, evaluator
 from cognir.metamodel.nodes import Access, Intrinsic
 from cognir.metamodel.types import FLOAT
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter.binary import wrap
 from cognir.interpreter.libc.formatting import Arguments
-from cognir.interpreter.machine import Machine, Thunk
+from cognir.interpreter.machine import Machine
 from cognir.interpreter.outcome import Limit, Unsupported
 from cognir.interpreter.routines import coercion
+from cognir.interpreter.thunks import Thunk
 from cognir.metamodel.nodes import Expression, Intrinsic
 
 if TYPE_CHECKING:

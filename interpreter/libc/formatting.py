@@ -57,10 +57,11 @@ def _parse(format: bytes) -> list[bytes | _Conversion]:
     return [piece for piece in (*pieces, format[position:]) if piece]
 
 
-def formatted(machine: Machine, format: int, arguments: Sequence[Any]) -> bytes:
-    supply = iter(arguments)
-    pieces = _parse(machine.memory.string(format))
-    return b"".join([p if type(p) is bytes else _convert(machine, p, supply) for p in pieces])
+def formatted(machine: Machine, format: int, arguments: Sequence[Any]) -> bytearray:
+    supply, text = iter(arguments), bytearray()
+    for piece in _parse(machine.memory.string(format)):
+        text += piece if type(piece) is bytes else _convert(machine, piece, supply)
+    return text
 
 
 def _next(supply: Iterator[Any], kind: type) -> Any:
@@ -98,22 +99,22 @@ def _convert(machine: Machine, conversion: Any, supply: Iterator[Any]) -> bytes:
         body = bytes([_next(supply, int) & 0xFF])
     elif kind == b"s" and not length:
         address = _next(supply, int)
-        body = (
-            machine.memory.string(address, None if precision < 0 else precision)
-            if address
-            else b"(null)"
-        )
+        limit = None if precision < 0 else precision
+        body = machine.memory.string(address, limit) if address else b"(null)"
     elif kind == b"p":
         body = b"%#x" % address if (address := _next(supply, int)) else b"(nil)"
     else:
-        raise Unsupported(
-            f"the conversion %{(length + kind).decode('ascii', 'replace')} is not modelled"
-        )
+        raise not_modelled(length, kind)
     if b"-" in flags or width < 0:
         return (prefix + body).ljust(abs(width))
     if may_zero and b"0" in flags:
         return prefix + body.rjust(width - len(prefix), b"0")
     return (prefix + body).rjust(width)
+
+
+def not_modelled(length: bytes, kind: bytes) -> Unsupported:
+    spelled = (length + kind).decode("ascii", "replace")
+    return Unsupported(f"the conversion %{spelled} is not modelled")
 
 
 def _sign(negative: bool, flags: bytes) -> bytes:

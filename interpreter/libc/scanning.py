@@ -1,23 +1,27 @@
 """scanf's conversions, and the numbers that strtol and strtod read."""
 
+import io
+import math
 import re
 import struct
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from cognir.interpreter.binary import to_single, wrap
-from cognir.interpreter.libc.formatting import INTEGER_BITS
+from cognir.interpreter.binary import to_single
+from cognir.interpreter.feed import pull
+from cognir.interpreter.libc.formatting import INTEGER_BITS, not_modelled
 from cognir.interpreter.memory import Memory
-from cognir.interpreter.outcome import Fault, Unsupported
+from cognir.interpreter.outcome import Fault
 
 EOF = -1
-SPACE = re.compile(rb"\s*")
 REAL = re.compile(
     rb"[+-]?(0x[\da-f]+\.?[\da-f]*(p[+-]?\d{1,3})?|(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)",
     re.IGNORECASE,
 )
 
+_NOT_SPACE = re.compile(rb"\S")
 _DIRECTIVE = re.compile(
     rb"(\s+)|%(\*?)(\d{0,9})(hh|ll|[hlLqjzt]?)(\[\^?\]?[^\]]*\]|.?)|(.)", re.DOTALL
 )
@@ -27,13 +31,18 @@ _LONGEST_INTEGER = 70
 
 
 class _Directive(NamedTuple):
-    """`pattern` must match, after any space if `skips`. `kind` is empty if nothing is stored."""
+    """`pattern` must match, after any space if `skips`, and within `width` unless that is 0.
+
+    `encode` gives the bytes to store, if any are. With no pattern, it gets the count read so far.
+    """
 
     skips: bool
     pattern: re.Pattern[bytes] | None
     width: int = 0
-    length: bytes = b""
-    kind: bytes = b""
+    encode: Callable[[bytes], bytes] | None = None
+
+
+_SPACE = _Directive(True, None)
 
 
 @lru_cache
@@ -57,7 +66,10 @@ def read_integer(text: bytes, base: int, *, signed: bool) -> int:
 
 
 def read_real(text: bytes) -> float:
-    return float.fromhex(text[:100].decode()) if b"x" in text.lower() else float(text)
+    try:
+        return float.fromhex(text[:100].decode()) if b"x" in text.lower() else float(text)
+    except OverflowError:
+        return -math.inf if text.startswith(b"-") else math.inf
 
 
 def _set_pattern(members: bytes) -> bytes:
@@ -69,67 +81,81 @@ def _set_pattern(members: bytes) -> bytes:
 
 @lru_cache(maxsize=512)
 def _parse(format: bytes) -> list[_Directive]:
-    directives = []
+    directives: list[_Directive] = []
     for space, suppress, width, length, kind, literal in _DIRECTIVE.findall(format):
         if space:
-            directives.append(_Directive(True, None))
-            continue
-        if literal or kind == b"%":
-            directives.append(_Directive(not literal, re.compile(re.escape(literal or kind))))
-            continue
-        if kind in _BASES:
-            pattern = integer_pattern(_BASES[kind])
-        elif kind and kind in b"aefgEFG":
-            pattern = REAL
-        elif kind in (b"s", b"c", b"n") and not (length and kind != b"n"):
-            spelled = {b"s": rb"\S+", b"c": rb"(?s).{1,%d}" % int(width or 1), b"n": b""}[kind]
-            pattern = re.compile(spelled)
-        elif len(kind) > 2 and kind != b"[^]":
-            pattern = re.compile(_set_pattern(kind[1:-1]))
+            directives.append(_SPACE)
+        elif literal or kind == b"%":
+            directives.append(_Directive(not literal, re.compile(re.escape(literal or kind)), 1))
         else:
-            raise Unsupported(
-                f"the conversion %{(length + kind).decode('ascii', 'replace')} is not modelled"
-            )
-        skips = kind[:1] not in b"c[n"
-        directives.append(
-            _Directive(skips, pattern, int(width or 0), length, b"" if suppress else kind[:1])
-        )
+            most = int(width or 0) or int(kind == b"c")
+            pattern, encode = _conversion(length, kind)
+            skips = kind[:1] not in b"c[n"
+            if directives and directives[-1] == _SPACE:
+                skips = directives.pop().skips
+            directives.append(_Directive(skips, pattern, most, None if suppress else encode))
     return directives
 
 
+def _conversion(
+    length: bytes, kind: bytes
+) -> tuple[re.Pattern[bytes] | None, Callable[[bytes], bytes]]:
+    if kind in _BASES:
+        return integer_pattern(_BASES[kind]), _integer_encoder(length, kind)
+    if kind == b"n":
+        return None, _integer_encoder(length, b"d")
+    if kind and kind in b"aefgEFG":
+        if length:
+            return REAL, lambda text: struct.pack("<d", read_real(text))
+        return REAL, lambda text: struct.pack("<f", to_single(read_real(text)))
+    if kind == b"c" and not length:
+        return re.compile(rb"(?s).+"), bytes
+    if (kind == b"s" and not length) or (len(kind) > 2 and kind != b"[^]"):
+        members = rb"\S+" if kind == b"s" else _set_pattern(kind[1:-1])
+        return re.compile(members), lambda text: text + b"\0"
+    raise not_modelled(length, kind)
+
+
+def _integer_encoder(length: bytes, kind: bytes) -> Callable[[bytes], bytes]:
+    bits, base, signed = INTEGER_BITS.get(length, 64), _BASES[kind], kind in b"di"
+    mask, size = (1 << bits) - 1, bits // 8
+
+    def encode(text: bytes) -> bytes:
+        is_simple = base == 10 and len(text) < 19
+        value = int(text) if is_simple else read_integer(text, base, signed=signed)
+        return (value & mask).to_bytes(size, "little")
+
+    return encode
+
+
 def scan(
-    memory: Memory, text: bytes, start: int, format: int, targets: Sequence[int]
-) -> tuple[int, int]:
-    """What scanf returns, and where in the text it stopped."""
-    position, stored, supply = start, 0, iter(targets)
-    for skips, pattern, width, length, kind in _parse(memory.string(format)):
-        if skips and (spaces := SPACE.match(text, position)):
-            position = spaces.end()
-        if not pattern:
-            continue
-        if not (found := pattern.match(text, position, position + width if width else len(text))):
-            return EOF if position >= len(text) and not stored else stored, position
-        position = found.end()
-        if kind:
+    memory: Memory, stream: io.BytesIO, format: int, targets: Sequence[int]
+) -> tuple[int, bool]:
+    """What scanf returns, and whether it met the end of the stream."""
+    text, stored, supply, at_end = stream.getvalue(), 0, iter(targets), False
+    position = start = stream.tell()
+    for skips, pattern, width, encode in _parse(memory.string(format)):
+        while True:
+            if skips:
+                word = _NOT_SPACE.search(text, position)
+                position = word.start() if word else max(position, len(text))
+            stop = position + width if width else sys.maxsize
+            found = pattern.match(text, position, stop) if pattern else None
+            end = found.end() if found else position
+            if end < len(text) or end == stop or not (skips or pattern):
+                break
+            if not pull(stream):
+                at_end = True
+                break
+            text = stream.getvalue()
+        if pattern and not found:
+            stored = stored or (EOF if position >= len(text) else 0)
+            break
+        position = end
+        if encode:
             if (target := next(supply, None)) is None:
                 raise Fault("a conversion has no argument to store into")
-            memory.write(
-                target,
-                _stored(b"%d" % (position - start) if kind == b"n" else found[0], length, kind),
-            )
-            stored += kind != b"n"
-    return stored, position
-
-
-def _stored(text: bytes, length: bytes, kind: bytes) -> bytes:
-    if kind in _BASES or kind == b"n":
-        bits = INTEGER_BITS.get(length, 64)
-        value = read_integer(text, _BASES.get(kind, 10), signed=kind in b"di")
-        return wrap(value, bits, False).to_bytes(bits // 8, "little")
-    if kind in b"sc[":
-        return text + b"\0" * (kind != b"c")
-    return (
-        struct.pack("<d", read_real(text))
-        if length
-        else struct.pack("<f", to_single(read_real(text)))
-    )
+            memory.write(target, encode(found[0] if found else b"%d" % (position - start)))
+            stored += found is not None
+    stream.seek(position)
+    return stored, at_end

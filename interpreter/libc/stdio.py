@@ -1,18 +1,17 @@
 """<stdio.h>, with `read` and `write` on the standard descriptors."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from cognir.interpreter.feed import pull
 from cognir.interpreter.libc.formatting import Arguments, formatted
 from cognir.interpreter.libc.scanning import EOF, scan
 from cognir.interpreter.libc.stdlib import reallocate
-from cognir.interpreter.libc.streams import STANDARD_STREAMS, Stream, Streams
+from cognir.interpreter.libc.streams import STDERR, STDIN, STDOUT, Streams
 from cognir.interpreter.machine import Machine
 from cognir.interpreter.outcome import Unsupported
-
-_STDIN, _STDOUT, _STDERR = STANDARD_STREAMS.values()
 
 
 def _put(machine: Machine, handle: int, data: bytes | bytearray) -> int:
@@ -36,6 +35,10 @@ def _take(machine: Machine, handle: int, size: int, *, line: bool = False) -> by
     return data
 
 
+def _printf(machine: Machine, format: int, *values: Any) -> int:
+    return _put(machine, STDOUT, formatted(machine, format, values))
+
+
 def _fprintf(machine: Machine, handle: int, format: int, *values: Any) -> int:
     return _put(machine, handle, formatted(machine, format, values))
 
@@ -55,17 +58,17 @@ def _with_list(function: Callable[..., int], machine: Machine, *arguments: Any) 
     return function(machine, *arguments[:-1], *machine.part(Arguments).rest(arguments[-1]))
 
 
-def _fscanf(machine: Machine, handle: int, format: int, *targets: int) -> int:
+def _scan(machine: Machine, handle: int, format: int, targets: Sequence[int]) -> int:
     stream = machine.part(Streams)[handle]
-    text = stream.data.getvalue() if stream.readable else b""
-    count, position = scan(machine.memory, text, stream.data.tell(), format, targets)
-    stream.data.seek(position)
-    stream.at_end |= position >= len(text)
+    if not stream.readable:
+        return EOF
+    count, at_end = scan(machine.memory, stream.data, format, targets)
+    stream.at_end |= at_end
     return count
 
 
 def _sscanf(machine: Machine, text: int, format: int, *targets: int) -> int:
-    return scan(machine.memory, machine.memory.string(text), 0, format, targets)[0]
+    return scan(machine.memory, io.BytesIO(machine.memory.string(text)), format, targets)[0]
 
 
 def _fputc(machine: Machine, code: int, handle: int) -> int:
@@ -98,7 +101,7 @@ def _fgets(machine: Machine, into: int, size: int, handle: int) -> int:
 
 
 def _gets(machine: Machine, into: int) -> int:
-    if not (line := _take(machine, _STDIN, -1, line=True)):
+    if not (line := _take(machine, STDIN, -1, line=True)):
         return 0
     machine.memory.write(into, line.removesuffix(b"\n") + b"\0")
     return into
@@ -128,11 +131,9 @@ def _fwrite(machine: Machine, source: int, size: int, count: int, handle: int) -
 def _by_descriptor(
     transfer: Callable[..., int], machine: Machine, number: int, at: int, size: int
 ) -> int:
-    return (
-        transfer(machine, at, 1, size, (_STDIN, _STDOUT, _STDERR)[number])
-        if 0 <= number <= 2
-        else EOF
-    )
+    if not 0 <= number <= 2:
+        return EOF
+    return transfer(machine, at, 1, size, (STDIN, STDOUT, STDERR)[number])
 
 
 def _path(machine: Machine, address: int) -> str:
@@ -153,14 +154,14 @@ def _fflush(machine: Machine, handle: int) -> int:
 
 
 def _fclose(machine: Machine, handle: int) -> int:
-    streams = machine.part(Streams)
-    streams.save(streams[handle])
-    streams[handle] = Stream(io.BytesIO(), False, False)
+    machine.part(Streams).close(handle)
     return 0
 
 
 def _fseek(machine: Machine, handle: int, offset: int = 0, whence: int = io.SEEK_SET) -> int:
     stream = machine.part(Streams)[handle]
+    while (offset or whence == io.SEEK_END) and pull(stream.data):
+        pass
     size = len(stream.data.getvalue())
     position = offset + {io.SEEK_CUR: stream.data.tell(), io.SEEK_END: size}.get(whence, 0)
     if position < 0:
@@ -176,25 +177,25 @@ def _clearerr(machine: Machine, handle: int) -> None:
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "printf": lambda machine, *rest: _fprintf(machine, _STDOUT, *rest),
+    "printf": _printf,
     "fprintf": _fprintf,
     "sprintf": _sprintf,
     "snprintf": _snprintf,
-    "vprintf": lambda machine, *rest: _with_list(_fprintf, machine, _STDOUT, *rest),
+    "vprintf": partial(_with_list, _printf),
     "vfprintf": partial(_with_list, _fprintf),
     "vsprintf": partial(_with_list, _sprintf),
     "vsnprintf": partial(_with_list, _snprintf),
-    "scanf": lambda machine, *rest: _fscanf(machine, _STDIN, *rest),
-    "fscanf": _fscanf,
+    "scanf": lambda machine, format, *targets: _scan(machine, STDIN, format, targets),
+    "fscanf": lambda machine, handle, format, *targets: _scan(machine, handle, format, targets),
     "sscanf": _sscanf,
-    "puts": lambda machine, text, *_: _put(machine, _STDOUT, machine.memory.string(text) + b"\n"),
+    "puts": lambda machine, text, *_: _put(machine, STDOUT, machine.memory.string(text) + b"\n"),
     "fputs": lambda machine, text, handle: min(
         _put(machine, handle, machine.memory.string(text)), 1
     ),
-    "perror": lambda machine, text: _put(machine, _STDERR, machine.memory.string(text) + b"\n"),
-    **dict.fromkeys(("putchar", "putchar_unlocked"), lambda m, code, *_: _fputc(m, code, _STDOUT)),
+    "perror": lambda machine, text: _put(machine, STDERR, machine.memory.string(text) + b"\n"),
+    **dict.fromkeys(("putchar", "putchar_unlocked"), lambda m, code, *_: _fputc(m, code, STDOUT)),
     **dict.fromkeys(("fputc", "putc", "putc_unlocked"), _fputc),
-    **dict.fromkeys(("getchar", "getchar_unlocked"), lambda machine, *_: _fgetc(machine, _STDIN)),
+    **dict.fromkeys(("getchar", "getchar_unlocked"), lambda machine, *_: _fgetc(machine, STDIN)),
     **dict.fromkeys(("fgetc", "getc", "getc_unlocked"), _fgetc),
     "ungetc": _ungetc,
     "gets": _gets,

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from cognir.interpreter.machine import Machine
 from cognir.interpreter.outcome import Fault
 
-STANDARD_STREAMS = {"stdin": 16, "stdout": 32, "stderr": 48}
+STDIN, STDOUT, STDERR = 16, 32, 48
+STANDARD_STREAMS = {"stdin": STDIN, "stdout": STDOUT, "stderr": STDERR}
 """What stands for each `FILE *`. Like a null pointer, none can be followed."""
 
 _SPACING = 16
@@ -30,14 +31,13 @@ class Streams(dict[int, Stream]):
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self.last_handle = max(STANDARD_STREAMS.values())
+        self.last_handle = STDERR
+        self[STDIN] = Stream(machine.stdin, True, False)
+        self[STDOUT] = Stream(machine.stdout, False, True)
+        self[STDERR] = Stream(machine.stderr, False, True)
         machine.at_exit.append(self.save_all)
 
     def __missing__(self, handle: int) -> Stream:
-        for name, standard in STANDARD_STREAMS.items():
-            if handle == standard:
-                data = getattr(self.machine, name)
-                return self.setdefault(handle, Stream(data, name == "stdin", name != "stdin"))
         raise Fault("a stream is used that is not open")
 
     def save(self, stream: Stream) -> None:
@@ -48,17 +48,17 @@ class Streams(dict[int, Stream]):
         for stream in self.values():
             self.save(stream)
 
+    def close(self, handle: int) -> None:
+        self.save(self[handle])
+        self[handle] = Stream(io.BytesIO(), False, False)
+
     def open(self, path: str, mode: bytes, handle: int = 0) -> int:
         """A new stream, or one in place of `handle`. Gives 0 if there is no such file."""
         machine, kind, both = self.machine, mode[:1], b"+" in mode
         if handle:
-            self.save(self[handle])
-            self[handle] = Stream(io.BytesIO(), False, False)
-        if (
-            kind not in (b"r", b"w", b"a")
-            or not path
-            or (kind == b"r" and path not in machine.files)
-        ):
+            self.close(handle)
+        can_open = kind in (b"w", b"a") or (kind == b"r" and path in machine.files)
+        if not (path and can_open):
             return 0
         if kind == b"w" or path not in machine.files:
             machine.create_file(path)

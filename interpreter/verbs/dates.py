@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
-from cognir.interpreter.machine import Thunk
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.operands import Verb, function
 from cognir.metamodel.nodes import Intrinsic
 

@@ -8,10 +8,11 @@ from cognir.interpreter import exact
 from cognir.interpreter.codecs import NUMBERS
 from cognir.interpreter.conditions import plain
 from cognir.interpreter.decimals import SWAP_POINT_AND_COMMA, Bytes
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Unsupported
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.dates import CLOCK_READINGS
 from cognir.interpreter.verbs.operands import Verb, every, has, optional, required
+from cognir.interpreter.verbs.records import without_line_end
 from cognir.metamodel.nodes import Expression, Intrinsic, Text
 from cognir.metamodel.types import DecimalType, FloatType, PointerType, Usage
 
@@ -91,10 +92,8 @@ def _display(compiler: "Compiler", node: Intrinsic) -> Thunk:
         device = optional(node, "device")
         name = device.value.decode("ascii", "replace") if isinstance(device, Text) else min(others)
         raise Unsupported(f"DISPLAY with {name.upper()} cannot be run")
-    machine, parts = (
-        compiler.machine,
-        [displayed(compiler, value) for value in every(node, "value")],
-    )
+    machine = compiler.machine
+    parts = [displayed(compiler, value) for value in every(node, "value")]
     ending, to_stderr = b"\n" * (not has(node, "no_advancing")), has(node, "stderr")
 
     def display() -> tuple[str]:
@@ -119,7 +118,7 @@ def _accept(compiler: "Compiler", node: Intrinsic) -> Thunk:
 
     def accept() -> tuple[str]:
         line = machine.stdin.readline()
-        move(line.removesuffix(b"\n")[:longest])
+        move(without_line_end(line)[:longest])
         return _NO_EXCEPTION if line else ("exception",)
 
     return accept

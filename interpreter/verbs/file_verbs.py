@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter.addressing import place_of, size_of
 from cognir.interpreter.codecs import fit
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Unsupported
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.files import File
-from cognir.interpreter.verbs.operands import Verb, has, optional, required
+from cognir.interpreter.verbs.operands import Verb, has, nothing, optional, required
 from cognir.interpreter.verbs.records import Read, key_slice
 from cognir.metamodel.nodes import Expression, Intrinsic
 from cognir.metamodel.types import FileAccess, TextType
@@ -187,5 +187,5 @@ VERBS: dict[str, Verb] = {
     "DELETE": _delete,
     "START": _start,
     # One program has its files to itself, and each write is at once for good.
-    **dict.fromkeys(("COMMIT", "UNLOCK"), lambda compiler, node: lambda: None),
+    **dict.fromkeys(("COMMIT", "UNLOCK"), nothing),
 }

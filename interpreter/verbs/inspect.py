@@ -7,9 +7,9 @@ from cognir.interpreter import decimals
 from cognir.interpreter.addressing import place_of
 from cognir.interpreter.conditions import plain
 from cognir.interpreter.decimals import Bytes
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.memory import repeat
 from cognir.interpreter.outcome import Fault
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.operands import Verb, phrases, required
 from cognir.metamodel.nodes import Expression, Fill, Intrinsic, Operand
 from cognir.metamodel.types import DecimalType, Usage

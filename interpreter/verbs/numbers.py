@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from cognir.interpreter.codecs import NUMBERS
 from cognir.interpreter.exact import REAL, Exact, divide, power, remainder
 from cognir.interpreter.libc.stdlib import Generator
-from cognir.interpreter.machine import Thunk
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.operands import Verb, every, function, optional
 from cognir.metamodel.nodes import Intrinsic
 

@@ -5,8 +5,8 @@ from functools import cache
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Unsupported
+from cognir.interpreter.thunks import Thunk, apply, constant
 from cognir.metamodel.nodes import Expression, Intrinsic, Operand
 
 if TYPE_CHECKING:
@@ -44,6 +44,11 @@ def phrases(node: Intrinsic, *leaders: str) -> list[tuple[Operand, dict[str, Exp
     return found
 
 
+def nothing(_: "Compiler", __: Intrinsic) -> Thunk:
+    """A verb with no effect."""
+    return constant(None)
+
+
 def function(run: Callable[..., Any], kind: str) -> Verb:
     """A pure function, whose arguments are all of one kind: `raw`, `text`, `integer` or `exact`."""
 
@@ -52,6 +57,8 @@ def function(run: Callable[..., Any], kind: str) -> Verb:
         if not _takes(run, len(values)):
             raise Unsupported(f"{node.name} does not take {len(values)} arguments")
         arguments = [getattr(compiler, kind)(value) for value in values]
+        if len(arguments) == 2:
+            return apply(run, *arguments)
         return lambda: run(*[argument() for argument in arguments])
 
     return compile

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from cognir.interpreter import decimals, exact
 from cognir.interpreter.binary import to_single
 from cognir.interpreter.calls import program_name
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.outcome import Exit, MissingFunction, NoValue
-from cognir.interpreter.verbs.operands import Verb, every, optional, required
+from cognir.interpreter.thunks import Thunk
+from cognir.interpreter.verbs.operands import Verb, every, nothing, optional, required
 from cognir.metamodel.nodes import Binary, Call, Intrinsic
 from cognir.metamodel.traversal import find
 from cognir.metamodel.types import DecimalType, EditedType, ExactType, FloatType, Type
@@ -102,5 +102,7 @@ VERBS: dict[str, Verb] = {
     "TRY-CALL": _try_call,
     "CANCEL": _cancel,
     "STOP-RUN": _stop_run,
+    # No function that could tell of the last exception is modelled.
+    "CLEAR-EXCEPTION": nothing,
     "IS-CALLED": _is_called,
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cognir.interpreter.machine import Machine
-from cognir.interpreter.variables import enclosing
+from cognir.interpreter.variables import offset_in_root
 from cognir.metamodel.symbols import Symbol
 from cognir.metamodel.types import FileAccess, FileType, Organization
 
@@ -26,10 +26,14 @@ def frame(file: FileType, record: bytes) -> bytes:
     return len(record).to_bytes(2, "big") + b"\0\0" + record if is_variable(file) else record
 
 
+def without_line_end(line: bytes) -> bytes:
+    return line.removesuffix(b"\n").removesuffix(b"\r")
+
+
 def unframe(file: FileType, stream: io.BytesIO) -> bytes | None:
     if file.organization is Organization.LINE_SEQUENTIAL:
         line = stream.readline()
-        return line.removesuffix(b"\n").removesuffix(b"\r")[: file.size] if line else None
+        return without_line_end(line)[: file.size] if line else None
     if not is_variable(file):
         return stream.read(file.size) or None
     header = stream.read(_HEADER)
@@ -184,9 +188,8 @@ class KeyedFile:
         if not self.cursor:
             return "46", None
         index, (entry, inclusive) = self.indexes[self.key_in_use], self.cursor
-        position = (bisect_left if inclusive != backwards else bisect_right)(
-            index, entry
-        ) - backwards
+        search = bisect_left if inclusive != backwards else bisect_right
+        position = search(index, entry) - backwards
         if not 0 <= position < len(index):
             self.cursor = self.last_read = None
             return "10", None
@@ -224,5 +227,5 @@ class KeyedFile:
 
 
 def key_slice(key: Symbol) -> slice:
-    offset = sum(field.offset for field in enclosing(key) if field.parent)
+    offset = offset_in_root(key)
     return slice(offset, offset + key.type.size)

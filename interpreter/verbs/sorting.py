@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter import codecs
 from cognir.interpreter.addressing import place_of
-from cognir.interpreter.machine import Machine, Thunk
+from cognir.interpreter.machine import Machine
 from cognir.interpreter.outcome import Fault, Unsupported
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.file_verbs import mover_into
 from cognir.interpreter.verbs.files import File
 from cognir.interpreter.verbs.operands import Verb, every, optional, required
@@ -47,23 +47,21 @@ class _SortFiles(dict[Symbol | str, deque[bytes]]):
         return records.popleft()
 
 
+def _key(type_: Type, start: int, collation: bytes) -> Callable[[bytes], Any]:
+    part, size = slice(start, start + type_.size), type_.size
+    if isinstance(type_, codecs.NUMBERS):
+        decode = codecs.decoder(type_)
+        return lambda record: decode(record[part].ljust(size))
+    return lambda record: record[part].ljust(size).translate(collation or None)
+
+
 def _sorter(compiler: "Compiler", node: Intrinsic, origin: int) -> Callable[[list[bytes]], None]:
     """Sorts records, stably, by keys whose places are counted from `origin`."""
     given = optional(node, "collation")
-    collation = (
-        given.value
-        if isinstance(given, Text)
-        else compiler.function and compiler.function.collation
-    )
-
-    def key_of(type_: Type, start: int, record: bytes) -> Any:
-        data = codecs.fit(record[start : start + type_.size], type_.size)
-        if isinstance(type_, codecs.NUMBERS):
-            return codecs.decoder(type_)(data)
-        return data.translate(collation) if collation else data
-
+    usual = compiler.function.collation if compiler.function else b""
+    collation = given.value if isinstance(given, Text) else usual
     keys = [
-        (partial(key_of, o.value.type, place_of(compiler, o.value).offset - origin), o.role)
+        (_key(o.value.type, place_of(compiler, o.value).offset - origin, collation), o.role)
         for o in node.operands
         if o.value and o.role in ("ascending", "descending")
     ]
@@ -80,11 +78,8 @@ def _sort_table(compiler: "Compiler", node: Intrinsic) -> Thunk:
     place = place_of(compiler, required(node, "table"))
     if not isinstance(place.type, ArrayType):
         raise Unsupported("SORT needs a file or a table")
-    extent, stride, sort = (
-        place.extent(),
-        place.type.element.size,
-        _sorter(compiler, node, place.offset),
-    )
+    extent, stride = place.extent(), place.type.element.size
+    sort = _sorter(compiler, node, place.offset)
 
     def sort_table() -> None:
         block, start, stop = extent()

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from cognir.interpreter.addressing import place_of, size_of
-from cognir.interpreter.machine import Thunk
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.operands import Verb, optional, phrases, required
 from cognir.metamodel.nodes import Intrinsic
 from cognir.metamodel.types import DecimalType

@@ -7,8 +7,8 @@ from cognir.interpreter.addressing import place_of
 from cognir.interpreter.assignment import moved_bytes
 from cognir.interpreter.binary import MACHINE_NUMBERS
 from cognir.interpreter.conditions import comparison
-from cognir.interpreter.machine import Thunk
 from cognir.interpreter.memory import LARGEST_PLAIN_BLOCK, fill
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.operands import Verb, every, has, phrases, required
 from cognir.metamodel import nodes
 from cognir.metamodel.nodes import Expression, Intrinsic

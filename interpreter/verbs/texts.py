@@ -10,7 +10,7 @@ from cognir.interpreter.addressing import PLACES, place_of, size_of
 from cognir.interpreter.codecs import NUMBERS
 from cognir.interpreter.decimals import SWAP_POINT_AND_COMMA, Bytes
 from cognir.interpreter.exact import Exact
-from cognir.interpreter.machine import Thunk
+from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.display import displayed
 from cognir.interpreter.verbs.operands import Verb, every, function, has, required
 from cognir.metamodel.nodes import Intrinsic, Slice
@@ -37,7 +37,8 @@ def _trim(compiler: "Compiler", node: Intrinsic) -> Thunk:
 
 def _length(compiler: "Compiler", node: Intrinsic) -> Thunk:
     value = required(node, "value")
-    if isinstance(value.text if isinstance(value, Slice) else value, PLACES):
+    whole = value.text if isinstance(value, Slice) else value
+    if isinstance(whole, PLACES) and compiler.register(whole) is None:
         return size_of(place_of(compiler, value))
     raw = compiler.raw(value)
     return lambda: len(raw())
