@@ -1,6 +1,7 @@
-"""What one step reads, writes and calls. What its callees do is added in `summaries`."""
+"""What one step reads, writes and calls. What the code that it calls does is in `summaries`."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from cognir.analysis.places import PLACES, Place, counts_in, in_order, initialised_parts, locate
 from cognir.analysis.pointers import Pointers, Targets, variable_of
@@ -21,11 +22,15 @@ _SHORT_CIRCUITS = {"&&", "||"}
 
 @dataclass(slots=True)
 class Effects:
-    """A step that is `plain` reads everything before it writes anything."""
+    """A step that is `plain` reads everything before it writes anything.
+
+    `open_calls` may leave the unit, or reach a function that a pooled pointer leads to.
+    """
 
     reads: list[Access] = field(default_factory=list)
     writes: list[Access] = field(default_factory=list)
     calls: list[tuple[nodes.Expression, nodes.Function]] = field(default_factory=list)
+    open_calls: list[nodes.Call] = field(default_factory=list)
     plain: bool = True
 
 
@@ -34,6 +39,11 @@ class EffectFinder:
         self.pointers = pointers
         self._found = Effects()
         self._counts: dict[int, list[Symbol]] = {}
+
+    @cached_property
+    def shared(self) -> Targets:
+        """The storage that other units can reach without being handed it."""
+        return self.pointers.reachable(frozenset({OUTSIDE, *self.pointers.owner.external.values()}))
 
     def effects(self, step: nodes.ASTNode) -> Effects:
         self._found = found = Effects()
@@ -152,12 +162,11 @@ class EffectFinder:
                 self._visit(argument, always)
                 lent |= pointers.targets(argument)
         if is_open:
-            shared = pointers.reachable(
-                frozenset({*lent, OUTSIDE, *pointers.owner.external.values()})
-            )
-            self._anywhere(found.reads, call, shared)
-            self._anywhere(found.writes, call, shared)
-            known += pointers.functions_among(frozenset(lent))
+            reached = pointers.reachable(frozenset(lent)) - self.shared
+            self._anywhere(found.reads, call, reached)
+            self._anywhere(found.writes, call, reached)
+            known += pointers.functions_among(lent)
+            found.open_calls.append(call)
             found.plain = False
         found.calls += [(call, callee.function) for callee in known]
 

@@ -1,19 +1,19 @@
 """Everything that is known about a unit, each part worked out when it is first asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 from cognir.analysis.calls import CallGraph, call_graph_of
 from cognir.analysis.control import Boundary, ControlFlow, Range, Step, is_executed, look_through
-from cognir.analysis.effects import Effects
+from cognir.analysis.effects import EffectFinder, Effects
 from cognir.analysis.navigation import Navigator, Routine
-from cognir.analysis.pointers import Pointers
+from cognir.analysis.pointers import Pointers, Targets
 from cognir.analysis.reaching import Definition, ReachingDefinitions
 from cognir.analysis.regions import Access, Owners, Region
 from cognir.analysis.slicing import Slicer
-from cognir.analysis.summaries import effects_of_steps, local_variables
+from cognir.analysis.summaries import StepEffects, Summaries, local_variables
 from cognir.metamodel import nodes
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.headroom import headroom
@@ -23,6 +23,8 @@ from cognir.metamodel.unit import CompilationUnit
 
 if TYPE_CHECKING:
     import networkx as nx
+
+_MOST_FOLLOWED = 100
 
 
 @dataclass(slots=True)
@@ -38,7 +40,8 @@ class Analysis(Navigator):
 
     def __init__(self, unit: CompilationUnit) -> None:
         super().__init__(unit)
-        self._reaching: dict[nodes.Function, ReachingDefinitions] = {}
+        self._reaching: dict[tuple[nodes.Function, Targets | None], ReachingDefinitions] = {}
+        self._followed: dict[nodes.Function, Targets | None] = {}
 
     def syntax_graph(self) -> "nx.DiGraph[nodes.ASTNode]":
         """The tree, with edges from each node to its children."""
@@ -106,7 +109,7 @@ class Analysis(Navigator):
         """It covers what the routine performs and calls, but not a function's own variables."""
         node = self.routine(routine) if isinstance(routine, str) else routine
         flow = self.flows[self._function(node)]
-        steps = [step for step in walk(node) if step in self.effects]
+        steps = [step for step in walk(node) if step in self.steps]
         seen: set[Range] = set()
         for step in steps if isinstance(node, nodes.Paragraph) else ():
             if (range_ := flow.performed.get(step)) and range_ not in seen:
@@ -157,15 +160,42 @@ class Analysis(Navigator):
             return Pointers(self.unit.ast, Owners())
 
     @cached_property
-    def effects(self) -> dict[nodes.ASTNode, Effects]:
+    def own_effects(self) -> dict[nodes.ASTNode, Effects]:
+        """What each step does itself, without the code that it calls."""
         with headroom():
-            return effects_of_steps(self.flows, self.pointers)
+            return {s: self._finder.effects(s) for flow in self.flows.values() for s in flow.steps}
 
-    def reaching(self, function: nodes.Function) -> ReachingDefinitions:
-        if function not in self._reaching:
+    @cached_property
+    def summaries(self) -> Summaries:
+        with headroom():
+            return Summaries(self.flows, self.own_effects, self._finder)
+
+    @cached_property
+    def effects(self) -> Mapping[nodes.ASTNode, Effects]:
+        return StepEffects(self.summaries, None)
+
+    def reaching(
+        self, function: nodes.Function, only: Targets | None = None
+    ) -> ReachingDefinitions:
+        """With `only`, called code is taken to touch no variables but those."""
+        if (function, only) not in self._reaching:
+            effects = self.effects if only is None else StepEffects(self.summaries, only)
             with headroom():
-                self._reaching[function] = ReachingDefinitions(self.flows[function], self.effects)
-        return self._reaching[function]
+                self._reaching[function, only] = ReachingDefinitions(self.flows[function], effects)
+        return self._reaching[function, only]
+
+    def followed(self, function: nodes.Function) -> Targets | None:
+        """For a sketch of a function whose calls touch very much: the variables that it uses."""
+        if function not in self._followed:
+            steps, touched = self.flows[function].steps, 0
+            for step in steps:
+                for _, bits in self.summaries.inherited(step):
+                    touched |= bits
+            own = (self.own_effects[step] for step in steps)
+            used = (a.region.variable for found in own for a in (*found.reads, *found.writes))
+            is_much = touched.bit_count() > _MOST_FOLLOWED
+            self._followed[function] = frozenset(used) if is_much else None
+        return self._followed[function]
 
     def first_values(self, region: Region) -> list[nodes.Declare]:
         """The declarations that put a value in a region before the run."""
@@ -180,6 +210,10 @@ class Analysis(Navigator):
                 region = self.pointers.owner.region(node.symbol)
                 found.setdefault(region.variable, []).append((region, node))
         return found
+
+    @cached_property
+    def _finder(self) -> EffectFinder:
+        return EffectFinder(self.pointers)
 
     @cached_property
     def _slicer(self) -> Slicer:
@@ -198,7 +232,7 @@ class Analysis(Navigator):
     def _reads_at(self, node: nodes.ASTNode) -> tuple[nodes.Function, nodes.ASTNode, list[Access]]:
         node = node.arms[0] if isinstance(node, nodes.If) else node
         holders = (node, *self.ancestors(node)) if isinstance(node, nodes.Expression) else (node,)
-        if not (step := next((each for each in holders if each in self.effects), None)):
+        if not (step := next((each for each in holders if each in self.steps), None)):
             raise CognirError(f"{self.place(node)}: this {type(node).__name__} is not a step")
         reads = self.effects[step].reads
         if node is not step:

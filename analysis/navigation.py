@@ -1,8 +1,9 @@
 """Finding one's way in a unit: nodes by class, parents, source text, and routines by name."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 from cognir.metamodel import nodes
@@ -41,7 +42,7 @@ class Navigator:
 
     def enclosing(self, node: nodes.ASTNode, kind: type[Node]) -> Node | None:
         """The node itself if it is of this class, or else the nearest such that holds it."""
-        return next((n for n in (node, *self.ancestors(node)) if isinstance(n, kind)), None)
+        return next((n for n in chain([node], self.ancestors(node)) if isinstance(n, kind)), None)
 
     def function_of(self, node: nodes.ASTNode) -> nodes.Function:
         if not (function := self.enclosing(node, nodes.Function)):
@@ -80,13 +81,16 @@ class Navigator:
 
     def routine(self, name: str) -> Routine:
         """The function or paragraph of this name, in another letter case if none has it exactly."""
-        return self.routines[self._match(name, self.routines, "function or paragraph")]
+        if not (found := match_name(name, self.routines)):
+            raise unknown_name(self.unit.path, "function or paragraph", name, self.routines)
+        return self.routines[found]
 
     def symbols(self, name: str) -> list[Symbol]:
         """The symbols of this name, matched as `routine` matches."""
-        return self.unit.symbols.find(
-            self._match(name, [s.name for s in self.unit.symbols], "name")
-        )
+        names = [symbol.name for symbol in self.unit.symbols]
+        if not (found := match_name(name, names)):
+            raise unknown_name(self.unit.path, "name", name, names)
+        return self.unit.symbols.find(found)
 
     def at_line(self, line: int) -> nodes.ASTNode:
         """The outermost statement or branch that starts on a line of the unit's own file."""
@@ -123,12 +127,14 @@ class Navigator:
     def _parents(self) -> dict[nodes.ASTNode, nodes.ASTNode]:
         return {child: node for node in walk(self.unit.ast) for child in children(node)}
 
-    def _match(self, name: str, names: Collection[str], noun: str) -> str:
-        if name in names:
-            return name
-        folded = {each.casefold(): each for each in names}
-        if name.casefold() in folded:
-            return folded[name.casefold()]
-        near = get_close_matches(name.casefold(), list(folded), n=3)
-        hint = f"; did you mean {' or '.join(folded[each] for each in near)}?" if near else ""
-        raise CognirError(printable(f"{self.unit.path}: there is no {noun} `{name}`{hint}"))
+
+def match_name(name: str, names: Collection[str]) -> str | None:
+    """The name if it is among the names, or else one that differs only in letter case."""
+    return name if name in names else {n.casefold(): n for n in names}.get(name.casefold())
+
+
+def unknown_name(where: str, noun: str, name: str, names: Iterable[str]) -> CognirError:
+    folded = {each.casefold(): each for each in names}
+    near = get_close_matches(name.casefold(), list(folded), n=3)
+    hint = f"; did you mean {' or '.join(folded[each] for each in near)}?" if near else ""
+    return CognirError(printable(f"{where}: there is no {noun} `{name}`{hint}"))

@@ -2,7 +2,8 @@
 
 This is Andersen's analysis: one set for each variable or allocation, whatever the order of the
 statements, the field, or the caller. To keep the sets small, the members of one that grows too
-large are pooled: from then on, they count as part of the outside memory.
+large are pooled: from then on, they count as part of the outside memory. A call that may reach the
+pooled functions hands its arguments to them all at once, so that it costs what any other call does.
 """
 
 from collections import defaultdict
@@ -40,12 +41,16 @@ class Pointers:
         # Addresses that went into integers, or into the unnamed arguments of a call.
         self._loose = self._held[unnamed_storage("integers")] = {OUTSIDE}
         self.pooled: set[Symbol] = set()
-        self._changed = False
+        self.pooled_callees: list[Callee] = []
+        self._pool_arguments: defaultdict[int, set[Symbol]] = defaultdict(set)
+        self._pool_results: set[Symbol] = set()
+        self._is_pool_called = self._changed = False
         rules = list(self._rules(module))
         while True:
             self._changed = False
             for rule in rules:
                 rule()
+            self._call_the_pool()
             self._settle_pool()
             if not self._changed:
                 break
@@ -99,6 +104,8 @@ class Pointers:
             case nodes.Call():
                 known, is_open = self.called(value)
                 returned = self.loaded(callee.function.symbol for callee in known)
+                if is_open and self.calls_the_pool(value):
+                    returned |= self._pool_results
                 return returned | self._union(value.arguments) | {OUTSIDE} if is_open else returned
             case nodes.Intrinsic():
                 return self._result(value)
@@ -116,15 +123,21 @@ class Pointers:
         return found
 
     def called(self, call: nodes.Call) -> tuple[list[Callee], bool]:
-        """The unit's functions that a call may reach, and whether it may reach another."""
+        """The unit's functions that a call may reach, and whether it may reach others.
+
+        The others are those of other units, and the pooled ones if it `calls_the_pool`.
+        """
         callee = call.callee
         if isinstance(callee.type, types.TextType | types.RecordType):
             return list(self.callees.values()), True
         symbols = self.targets(callee)
-        known = self.functions_among(symbols | self.pooled if OUTSIDE in symbols else symbols)
+        known = self.functions_among(symbols)
         return known, not known or not all(symbol in self.callees for symbol in symbols)
 
-    def functions_among(self, symbols: Targets) -> list[Callee]:
+    def calls_the_pool(self, call: nodes.Call) -> bool:
+        return bool(self.pooled_callees) and OUTSIDE in self.targets(call.callee)
+
+    def functions_among(self, symbols: Iterable[Symbol]) -> list[Callee]:
         found = [symbol for symbol in symbols if symbol in self.callees]
         return [self.callees[symbol] for symbol in sorted(found, key=in_source_order)]
 
@@ -244,13 +257,29 @@ class Pointers:
 
     def _settle_pool(self) -> None:
         """Takes what was pooled out of every set, and adds what it holds to the outside memory."""
-        for targets in (*self._held.values(), *self._bases.values()) if self.pooled else ():
+        sets = (*self._held.values(), *self._bases.values(), *self._pool_arguments.values())
+        for targets in (*sets, self._pool_results) if self.pooled else ():
             if not self.pooled.isdisjoint(targets):
                 targets -= self.pooled
                 targets.add(OUTSIDE)
                 self._changed = True
         stored = (symbol for symbol in self.pooled if symbol.kind is not SymbolKind.FUNCTION)
         self._add(self._held[OUTSIDE], self.loaded(stored))
+
+    def _call_the_pool(self) -> None:
+        callees = self.functions_among(self.pooled)
+        self._changed |= len(callees) > len(self.pooled_callees)
+        self.pooled_callees = callees
+        for function, parameters in callees if self._is_pool_called else ():
+            for position, given in self._pool_arguments.items():
+                parameter = parameters[position] if position < len(parameters) else None
+                if parameter and parameter.storage is Storage.BASED:
+                    self._add(self._bases[self.owner(parameter)], frozenset(given))
+                elif parameter and not isinstance(parameter.type, types.IntType):
+                    self._add(self._held[parameter], frozenset(given))
+                else:
+                    self._add(self._loose, frozenset(given))
+            self._add(self._pool_results, self.loaded([function.symbol]))
 
     def _store(self, homes: Iterable[Symbol], type_: types.Type, value: nodes.Expression) -> None:
         targets = self._converted(value, type_)
@@ -276,6 +305,11 @@ class Pointers:
                     self._store([parameter], parameter.type, argument)
             self._add(self._loose, self._union(call.arguments[len(callee.parameters) :]))
         if is_open:
+            if self.calls_the_pool(call):
+                self._is_pool_called = True
+                for position, argument in enumerate(call.arguments):
+                    passed = self._converted(argument, types.ADDRESS)
+                    self._add(self._pool_arguments[position], passed)
             given = self._union(call.arguments)
             self._call_back(given, given | {OUTSIDE})
             for home in given:

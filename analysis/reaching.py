@@ -7,8 +7,8 @@ survive it and those that it adds; what one PERFORM carries in therefore never l
 """
 
 from bisect import bisect_left, bisect_right
-from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -20,6 +20,8 @@ from cognir.metamodel.symbols import Symbol
 
 # Variables are solved in batches of about this many bits, which bounds the memory for a step.
 _BATCH = 1 << 13
+# A variable is cut less finely once it has more bits than both of these allow.
+_MOST_BITS, _MOST_BITS_A_WRITE = 1 << 14, 4
 
 Item = TypeVar("Item")
 
@@ -35,8 +37,12 @@ class _Variable:
     """A variable's atoms and bits. Each atom's first bit is its value at the entry."""
 
     def __init__(self, entry: Definition, writes: list[tuple[ASTNode, Access]]) -> None:
-        ends = (end for _, w in writes if w.certain for end in (w.region.start, w.region.stop))
+        ends = Counter(e for _, w in writes if w.certain for e in (w.region.start, w.region.stop))
+        room, count = max(_MOST_BITS, _MOST_BITS_A_WRITE * len(writes)), len(ends)
         self.cuts = sorted({0, UNBOUNDED, *ends})
+        while sum(len(self.atoms(write.region)) for _, write in writes) > room:
+            count //= 2
+            self.cuts = sorted({0, UNBOUNDED, *dict(ends.most_common(count))})
         atoms = [[entry] for _ in self.cuts[1:]]
         for step, write in writes:
             for atom in self.atoms(write.region):
@@ -49,8 +55,10 @@ class _Variable:
     def atoms(self, region: Region) -> range:
         return range(bisect_right(self.cuts, region.start) - 1, bisect_left(self.cuts, region.stop))
 
-    def mask(self, region: Region) -> int:
-        atoms = self.atoms(region)
+    def atoms_within(self, region: Region) -> range:
+        return range(bisect_left(self.cuts, region.start), bisect_right(self.cuts, region.stop) - 1)
+
+    def mask(self, atoms: range) -> int:
         return (
             (1 << self.first_bits[atoms.stop]) - (1 << self.first_bits[atoms.start]) if atoms else 0
         )
@@ -70,7 +78,7 @@ _Transfers = dict[Point, tuple[int, int]]
 
 
 class ReachingDefinitions:
-    def __init__(self, flow: ControlFlow, effects: dict[ASTNode, Effects]) -> None:
+    def __init__(self, flow: ControlFlow, effects: Mapping[ASTNode, Effects]) -> None:
         self.flow, self.effects = flow, effects
         self._entry = Definition(flow.entry, None)
         writes: dict[Symbol, list[tuple[ASTNode, Access]]] = {}
@@ -102,10 +110,11 @@ class ReachingDefinitions:
             return ()
         if not (variable := self._variables.get(region.variable)):
             return (self._entry,)
-        bits = self._reaching.get((step, region.variable), 0) & variable.mask(region)
+        mask = variable.mask(variable.atoms(region))
+        bits = self._reaching.get((step, region.variable), 0) & mask
         if (region, bits) not in self._answers:
             found = {
-                id(d.access): d for d in map(variable.definitions.__getitem__, _positions(bits))
+                id(d.access): d for d in map(variable.definitions.__getitem__, positions(bits))
             }
             self._answers[region, bits] = tuple(
                 d for d in found.values() if not d.access or d.access.region.overlaps(region)
@@ -174,7 +183,8 @@ class ReachingDefinitions:
                 kept, added = transfers.get(step, (-1, 0))
                 if write.certain:
                     if write.region not in masks:
-                        masks[write.region] = ~(variable.mask(write.region) << shift)
+                        killed = variable.mask(variable.atoms_within(write.region))
+                        masks[write.region] = ~(killed << shift)
                     kept = masks[write.region] if kept == -1 else kept & masks[write.region]
                 transfers[step] = kept, added | 1 << bit
         return transfers, initial
@@ -247,7 +257,8 @@ def _postorder(start: Item, following: Callable[[Item], Iterable[Item]]) -> list
     return order
 
 
-def _positions(bits: int) -> Iterator[int]:
+def positions(bits: int) -> Iterator[int]:
+    """Where the ones are, lowest first."""
     digits = bin(bits)
     last, at = len(digits) - 1, len(digits)
     while (at := digits.rfind("1", 0, at)) >= 0:

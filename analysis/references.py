@@ -28,7 +28,7 @@ def cross_reference(analysis: Analysis, symbols: list[Symbol]) -> list[Reference
     table = {symbol: References(symbol, scopes[symbol]) for symbol in symbols}
     accessed: set[tuple[Symbol, tuple[int, int]]] = set()
     for node in analysis.contents:
-        if effects := analysis.effects.get(node):
+        if effects := analysis.own_effects.get(node):
             for accesses, is_write in ((effects.reads, False), (effects.writes, True)):
                 for access in accesses:
                     if (access.named or access.direct) and (entry := table.get(access.symbol)):

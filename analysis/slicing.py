@@ -1,6 +1,5 @@
 """Backward slices: the steps that can affect what a step reads, or whether it runs."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from cognir.analysis.control import Boundary, ControlFlow, Mark, Point, Range, Step
@@ -43,7 +42,7 @@ class Slicer:
     """A slice goes up into callers only from the functions that it did not come down into."""
 
     def __init__(self, analysis: "Analysis") -> None:
-        self.analysis = analysis
+        self.analysis, self._callees = analysis, analysis.summaries.callees
         self._controllers: dict[nodes.Function, dict[_Controller, list[_Controller]]] = {}
         self._callers: dict[nodes.Function, list[tuple[nodes.Function, nodes.ASTNode]]] = {}
         self._returns: dict[nodes.Function, list[nodes.ASTNode]] = {}
@@ -51,7 +50,7 @@ class Slicer:
             live = [step for step in flow.steps if step in flow.live]
             self._returns[function] = [s for s in live if isinstance(s, nodes.Return) and s.value]
             for step in live:
-                for _, callee in analysis.effects[step].calls:
+                for callee in self._callees(step):
                     self._callers.setdefault(callee, []).append((function, step))
 
     def slice(
@@ -95,9 +94,6 @@ class Slicer:
             elif goes_up and not isinstance(item, Mark):
                 pending += [(*site, True) for site in self._callers.get(function, ())]
         return found
-
-    def _callees(self, step: nodes.ASTNode) -> Iterator[nodes.Function]:
-        return (callee for _, callee in self.analysis.effects[step].calls)
 
     def _deciding(self, function: nodes.Function, item: _Controller) -> list[_Controller]:
         if function not in self._controllers:

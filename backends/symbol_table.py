@@ -1,22 +1,16 @@
-"""The cross-reference as rows, and those as a table, JSON or CSV."""
+"""The cross-reference as rows, and those as a table."""
 
-import csv
-import io
-import json
-from collections.abc import Iterator
 from pathlib import PurePath
 from typing import TypedDict
 
 from cognir.analysis.facts import Analysis
 from cognir.analysis.references import References, cross_reference
 from cognir.backends.notation import describe_type, name_of
-from cognir.metamodel.diagnostics import printable
+from cognir.backends.tables import aligned
 from cognir.metamodel.nodes import ASTNode
 from cognir.metamodel.symbols import Symbol, SymbolKind
 
 _STORED = {SymbolKind.VARIABLE, SymbolKind.FIELD}
-_FORMULA_STARTS = ("=", "+", "-", "@")
-_WIDEST_COLUMN = 40
 _ACCESSES = ("reads", "writes", "uses")
 
 
@@ -77,28 +71,7 @@ def symbol_row(analysis: Analysis, entry: References) -> SymbolRow:
     }
 
 
-def as_json(rows: list[SymbolRow]) -> str:
-    return "[\n" + ",\n".join(map(json.dumps, rows)) + "\n]"
-
-
-def as_csv(rows: list[SymbolRow]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(SymbolRow.__annotations__)
-    writer.writerows(map(_cell, row.values()) for row in rows)
-    return text.getvalue().removesuffix("\n")
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, list | dict):
-        places = value if isinstance(value, list) else [value]
-        value = "; ".join("{path}:{line}:{column}".format(**place) for place in places)
-    text = "" if value is None else printable(str(value))
-    # The quote keeps a spreadsheet from taking the text for a formula.
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
-
-
-def as_table(rows: list[SymbolRow], path: str) -> str:
+def symbol_table(rows: list[SymbolRow], path: str) -> str:
     """Places are line numbers, with a file's name if it is not `path`."""
 
     def lines(places: list[Place]) -> str:
@@ -119,13 +92,5 @@ def as_table(rows: list[SymbolRow], path: str) -> str:
             lines([row["declared"]]),
             "; ".join(f"{name} {lines(places)}" for name, places in accesses if places),
         ]
-        table.append([printable(cell) for cell in cells])
-    return "\n".join(_aligned(table))
-
-
-def _aligned(table: list[list[str]]) -> Iterator[str]:
-    widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*table, strict=True)]
-    for row in table:
-        cells = zip(table[0], row, widths, strict=True)
-        padded = (c.rjust(w) if name in ("offset", "size") else c.ljust(w) for name, c, w in cells)
-        yield "  ".join(padded).rstrip()
+        table.append(cells)
+    return aligned(table, ("offset", "size"))

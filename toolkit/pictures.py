@@ -1,10 +1,12 @@
 """Diagrams of a program, a folder or the meta-model, and the page that explores a program."""
 
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from cognir.analysis.calls import CallGraph
 from cognir.analysis.facts import Analysis
+from cognir.backends.access_table import AccessRow
+from cognir.backends.drawing.accesses import accesses_diagram
 from cognir.backends.drawing.calls import calls_diagram
 from cognir.backends.drawing.captions import Captions
 from cognir.backends.drawing.diagram import FORMATS, Diagram, Focus
@@ -16,6 +18,8 @@ from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.nodes import ASTNode
 from cognir.metamodel.unit import CompilationUnit
 from cognir.settings import AnyPath
+
+Subject: TypeAlias = "CompilationUnit | ASTNode | CallGraph | list[AccessRow]"
 
 
 class Narrowing(TypedDict, total=False):
@@ -51,13 +55,15 @@ class Picture:
         return f"<Picture: {self.diagram.title}>"
 
 
-def picture(
-    subject: "CompilationUnit | ASTNode | CallGraph",
-    view: View = "ast",
-    **narrowing: Unpack[Narrowing],
-) -> Picture:
-    """A view of a unit, the tree under a node, or what `call_graph` gave for some paths."""
+def picture(subject: Subject, view: View | None = None, **narrowing: Unpack[Narrowing]) -> Picture:
+    """A view of a unit, the tree under a node, a `call_graph`, or the `symbols` rows of one name.
+
+    The view is by default `ast`, or with a `symbol`, `dataflow`.
+    """
     focus = Focus(**narrowing)
+    view = view or ("dataflow" if focus.symbol else "ast")
+    if isinstance(subject, list):
+        return Picture(accesses_diagram(subject, focus))
     if isinstance(subject, CompilationUnit):
         analysis = Analysis(subject)
         return Picture(view_diagram(analysis, Captions(analysis), view, focus))
@@ -72,9 +78,9 @@ def picture(
 
 
 def draw(
-    subject: "CompilationUnit | ASTNode | CallGraph",
+    subject: Subject,
     output: AnyPath,
-    view: View = "ast",
+    view: View | None = None,
     **narrowing: Unpack[Narrowing],
 ) -> None:
     """Write a `picture`, in the format that the file's ending gives."""
@@ -93,8 +99,12 @@ def explore(unit: CompilationUnit, output: AnyPath) -> None:
 
 
 def _write(data: bytes, output: AnyPath, subject: object) -> None:
-    sources = subject.sources.files if isinstance(subject, CompilationUnit) else []
-    with whole_file(output, inputs=[source.path for source in sources]) as file:
+    inputs: list[AnyPath] = []
+    if isinstance(subject, CompilationUnit):
+        inputs += (source.path for source in subject.sources.files)
+        # A unit does not know which stored file it was loaded from, so none is overwritten.
+        inputs += [output] * (Path(output).resolve().suffix.lower() in (".json", ".xmi"))
+    with whole_file(output, inputs=inputs) as file:
         file.write(data)
 
 

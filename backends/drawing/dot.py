@@ -51,7 +51,8 @@ _ARRANGEMENTS = {
     "tree": {"rankdir": "LR", "nodesep": "0.1", "ranksep": "0.35"},
     "tiles": {},
 }
-_BARS = {"": _GREEN, "group": "#9cc9ad", "overlay": _AMBER, "padding": _RULE}
+_INKS = {"quiet": _QUIET, "padding": _QUIET, "overlay": _AMBER, "chosen": _BLUE}
+_BARS = {"": _GREEN, "group": "#9cc9ad", "overlay": _AMBER, "padding": _RULE, "chosen": _BLUE}
 
 
 def to_dot(diagram: Diagram, link: Link = lambda _: None) -> str:
@@ -143,7 +144,7 @@ def _row(row: Row, columns: list[bool], width: int, link: Link) -> str:
     before, after, bar = columns
     address = link(row.subject)
     target = f' HREF="{address}"' if address else ""
-    colour = {"quiet": _QUIET, "padding": _QUIET, "overlay": _AMBER}.get(row.kind, _INK)
+    colour = _INKS.get(row.kind, _INK)
     text = row.text if after else row.text.ljust(width)
     cells = [
         f'<TD ALIGN="RIGHT">{_font(row.before + " ", _QUIET, 9, _MONO)}</TD>' * before,

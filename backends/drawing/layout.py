@@ -40,6 +40,8 @@ def layout_diagram(captions: Captions, focus: Focus) -> Diagram:
             rows += [Row(f"… {len(rest) - share:,} more", kind="quiet")] * (len(rest) > share)
             folded |= len(rest) > share or rest is not others
             diagram.add(Box("table", title, "with sizes in bytes", rows))
+    if focus.symbol:
+        _mark(diagram, captions.navigator.symbols(focus.symbol))
     diagram.notes.append(
         "Each field follows its offset. Its bar is its place in the record; an overlay's is amber."
         if records
@@ -51,6 +53,13 @@ def layout_diagram(captions: Captions, focus: Focus) -> Diagram:
             " Open a record or a group with --symbol NAME, or all with a larger --max-nodes."
         )
     return diagram
+
+
+def _mark(diagram: Diagram, symbols: list[Symbol]) -> None:
+    for box in diagram.boxes:
+        for row in box.rows:
+            if row.subject in symbols:
+                row.kind, row.text = "chosen", f"{row.text} ◂"
 
 
 def _chosen(captions: Captions, focus: Focus) -> list[Symbol]:

@@ -1,7 +1,11 @@
 """A diagram as the bytes of a file."""
 
 import io
+import os
 import re
+import sys
+from functools import cache
+from pathlib import Path
 
 from cognir.backends.drawing.diagram import Diagram
 from cognir.backends.drawing.dot import Link, to_dot
@@ -22,6 +26,7 @@ def render(diagram: Diagram, format: str, link: Link = lambda _: None) -> bytes:
 
     import pygraphviz
 
+    _load_fonts_quietly()
     graph = pygraphviz.AGraph(string=dot)
     try:
         graph.graph_attr.update(_PNG if format == "png" else {})
@@ -29,6 +34,26 @@ def render(diagram: Diagram, format: str, link: Link = lambda _: None) -> bytes:
     finally:
         graph.close()
     return _BOOKKEEPING.sub(b"", data) if format == "svg" else data
+
+
+@cache
+def _load_fonts_quietly() -> None:
+    """The Fontconfig in pygraphviz's wheel is older than most systems' own.
+
+    On first use it warns of their sample files, which it reads but never applies.
+    """
+    import pygraphviz
+
+    if sys.platform != "linux" or not sys.__stderr__:
+        return
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        pygraphviz.AGraph(string="graph { text }").draw(format="svg", prog="dot")
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
 
 
 def _graphml(diagram: Diagram) -> bytes:

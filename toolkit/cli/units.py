@@ -22,7 +22,7 @@ def ir(file: Path, format: Any, output: Path | None, **settings: Any) -> None:
 
     \b
     cognir ir pay.cbl
-    cognir ir pay.cbl --format json -o pay.json
+    cognir ir pay.cbl -o pay.json
     """
     with reading(file, settings) as unit:
         emit([cognir.ir(unit, format)], output, files_read(file, unit))
@@ -55,7 +55,7 @@ def sbt(
         tokens = cognir.sbt(
             unit, exact=exact, compact=compact, anonymise=anonymise, token_map=chosen_map
         )
-        emit([" ".join(tokens)], output, files_read(file, unit))
+        emit([" ".join(tokens)], output, [*files_read(file, unit), *filter(None, [token_map])])
 
 
 COMMANDS = [ir, sbt]

@@ -15,23 +15,51 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
-@options.file_argument
+@click.argument(
+    "paths",
+    metavar="PATH...",
+    nargs=-1,
+    required=True,
+    type=click.Path(path_type=Path, allow_dash=True),
+)
+@click.option("--symbol", metavar="NAME", help="List the statements that write or read this.")
+@click.option("--writes", is_flag=True, help="With --symbol, list only the writes.")
 @options.format_option("table", "json", "csv")
 @click.option("--all", "everything", is_flag=True, help="Add the unused symbols of headers.")
 @options.output_option
-@options.source_options
+@options.batch_options
 def symbols(
-    file: Path, format: Any, everything: bool, output: Path | None, **settings: Any
+    paths: tuple[Path, ...], format: Any, output: Path | None, jobs: int | None, **settings: Any
 ) -> None:
-    """List a program's symbols: scope, type, offset, size, reads and writes.
+    """List the symbols of programs, or the statements that write and read one of them.
+
+    Each symbol has its scope, type, offset, size, reads and writes. With --symbol, what is done to
+    a field's group, record or overlay counts too.
 
     \b
     cognir symbols pay.cbl
-    cognir symbols pay.cbl --format csv -o pay.csv
+    cognir symbols pay.cbl -o pay.csv
+    cognir symbols estate/ --symbol ACCT-BALANCE --writes
     """
-    with reading(file, settings) as unit:
-        text = cognir.describe_symbols(unit, format, everything=everything)
-        emit([text], output, files_read(file, unit))
+    query = {name: settings.pop(name) for name in ("symbol", "writes", "everything")}
+    if query["writes"] and query["symbol"] is None:
+        raise click.UsageError("--writes needs --symbol.")
+    if len(paths) == 1 and _is_one_program(paths[0]):
+        with reading(paths[0], settings) as unit:
+            text = cognir.describe_symbols(unit, format, **query)
+            emit([text], output, files_read(paths[0], unit))
+        return
+    with reporting() as report:
+        settings |= {"jobs": jobs, "progress": True, "report": report}
+        text = cognir.describe_symbols(paths, format, output=output, **query, **settings)
+        if not output:
+            emit([text], None)
+
+
+def _is_one_program(path: Path) -> bool:
+    from cognir.corpus.rows import is_corpus
+
+    return not (path.is_dir() or is_corpus(path))
 
 
 @click.command()
@@ -42,7 +70,7 @@ def metamodel(format: Any, output: Path | None) -> None:
 
     \b
     cognir metamodel -o cognir.ecore
-    cognir metamodel --format svg -o classes.svg
+    cognir metamodel -o classes.svg
     """
     emit([cognir.describe_metamodel(format).rstrip("\n")], output)
 
@@ -58,7 +86,7 @@ def _known_ending(_: click.Context, __: click.Parameter, path: Path) -> Path:
 @click.option(
     "--view",
     type=click.Choice(["ast", "cfg", "dataflow", "calls", "layout"]),
-    help="[ast; for a folder, calls]",
+    help="[ast; for a folder, calls; with --symbol, dataflow]",
 )
 @click.option(
     "-o",
@@ -78,27 +106,34 @@ def _known_ending(_: click.Context, __: click.Parameter, path: Path) -> Path:
 @click.option("--links", is_flag=True, help="Add the links to symbols, in ast.")
 @options.batch_options
 def draw(file: Path, view: Any, output: Path, jobs: int | None, **settings: Any) -> None:
-    """Draw a program, or the calls between the programs in a folder.
+    """Draw a program, or for a folder, its calls or what writes and reads a field.
 
     \b
     cognir draw pay.cbl -o tree.svg
     cognir draw pay.cbl --view cfg --function MAIN -o main.png
     cognir draw src/ --view calls -o calls.pdf
+    cognir draw estate/ --symbol ACCT-BALANCE -o balance.svg
     """
     narrowing = {name: settings.pop(name) for name in _NARROWING}
-    if narrowing["symbol"] and view not in ("dataflow", "layout"):
+    symbol = narrowing["symbol"]
+    view = view or ("dataflow" if symbol else "ast" if _is_one_program(file) else "calls")
+    if symbol and view not in ("dataflow", "layout"):
         raise click.UsageError("--symbol needs --view dataflow or --view layout.")
-    if narrowing["links"] and view not in ("ast", None):
+    if narrowing["links"] and view != "ast":
         raise click.UsageError("--links needs --view ast.")
-    if not file.is_dir():
+    if _is_one_program(file):
         with reading(file, settings) as unit:
-            cognir.draw(unit, output, view or "ast", **narrowing)
+            cognir.draw(unit, output, view, **narrowing)
         return
-    if view not in ("calls", None) or narrowing["line"] or narrowing["links"]:
-        raise click.UsageError("A folder has only --view calls, with no --line or --links.")
+    if view != ("dataflow" if symbol else "calls") or narrowing["line"]:
+        raise click.UsageError("A folder has only --view calls, or --symbol, and no --line.")
+    if symbol and narrowing["function"]:
+        raise click.UsageError("For a folder, give either --symbol or --function.")
     with reporting() as report:
-        graph = cognir.call_graph(file, jobs=jobs, progress=True, report=report, **settings)
-        if graph or not report.any_error:
+        settings |= {"jobs": jobs, "progress": True, "report": report}
+        if symbol:
+            cognir.draw(cognir.symbols(file, symbol=symbol, **settings), output, **narrowing)
+        elif (graph := cognir.call_graph(file, **settings)) or not report.any_error:
             cognir.draw(graph, output, "calls", **narrowing)
 
 
@@ -112,8 +147,6 @@ def explore(file: Path, output: Path, **settings: Any) -> None:
     \b
     cognir explore pay.cbl -o pay.html
     """
-    if file.is_file() and output.exists() and output.samefile(file):
-        raise cognir.CognirError(f"{output}: this is an input, and is not to be overwritten")
     with reading(file, settings) as unit:
         cognir.explore(unit, output)
 
