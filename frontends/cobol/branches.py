@@ -32,6 +32,7 @@ def _if(p: Parser, first: int, out: list[Statement]) -> None:
     words, starts = p.words, [first]
     arms: list[Arm] = []
     otherwise: list[Statement] = []
+    beside, p.hidden_depth = p.hidden_depth, 0
     while True:
         test = p.guarded(p.condition)
         body = p.block()
@@ -44,14 +45,16 @@ def _if(p: Parser, first: int, out: list[Statement]) -> None:
             break
         starts.append(p.at)
         p.at += 1
-    depth = p.depth
     while p.accept("END-IF") and len(starts) > 1:
         span = p.span(starts.pop())
         if rest := p.block():
             otherwise = [If(span, arms[len(starts) :], otherwise), *rest]
             del arms[len(starts) :]
-            if (depth := depth + 1) >= p.max_depth:
+            p.hidden_depth += 1
+            if p.depth + p.hidden_depth >= p.max_depth:
                 raise p.too_deep()
+    if beside > p.hidden_depth:
+        p.hidden_depth = beside
     out.append(If(p.span(first), arms, otherwise))
 
 

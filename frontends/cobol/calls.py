@@ -11,7 +11,6 @@ from cognir.frontends.cobol.building import (
     use,
 )
 from cognir.frontends.cobol.cursor import Mistake
-from cognir.frontends.cobol.environment import literal_text
 from cognir.frontends.cobol.literals import number
 from cognir.frontends.cobol.moves import undeclared_values
 from cognir.frontends.cobol.parser import Parser, Verb
@@ -30,15 +29,14 @@ from cognir.metamodel.nodes import (
 from cognir.metamodel.symbols import Storage, Symbol, SymbolKind
 from cognir.metamodel.types import ADDRESS, INT, TEXT, VOID, PointerType
 
+_CONVENTIONS = ("STATIC", "STDCALL", "EXTERN")
 _MODES = ("REFERENCE", "CONTENT", "VALUE")
 
 
 def _call(p: Parser, first: int, out: list[Statement]) -> None:
     """CALL program [USING {[BY mode] argument}...] [RETURNING place] [phrases]"""
-    if (
-        p.word in ("STATIC", "STDCALL", "EXTERN", *p.program.special.devices)
-        and p.peek() not in p.keywords
-    ):
+    is_convention = p.word in _CONVENTIONS or p.word in p.program.special.devices
+    if is_convention and p.peek() not in p.keywords:
         p.at += 1
     callee = p.entry_point()
     arguments: list[Expression] = []
@@ -81,14 +79,13 @@ def _argument(p: Parser, mode: str) -> Expression:
     first = p.at
     if p.accept("OMITTED"):
         return Number(p.spans[first], ADDRESS, 0)
-    if any(item.symbol.kind is SymbolKind.FILE for item in p.program.names.get(p.word, ())):
+    items = p.program.names.get(p.word)
+    if items and items[0].symbol.kind is SymbolKind.FILE:
         value: Expression = use(p.spans[first], p.item().symbol)
+    elif items and mode == "REFERENCE":
+        value = p.place_or_table()
     else:
-        value = (
-            p.place_or_table()
-            if p.word in p.program.names and mode == "REFERENCE"
-            else p.arithmetic(listed=True)
-        )
+        value = p.arithmetic(listed=True)
     if mode == "VALUE" or (isinstance(value, Number) and value.type is ADDRESS):
         return value
     if mode == "REFERENCE" and isinstance(value, PLACES):
@@ -118,7 +115,7 @@ def read_parameters(p: Parser) -> list[Symbol]:
 
 def _entry(p: Parser, first: int, out: list[Statement]) -> None:
     """ENTRY literal [USING ...]"""
-    span, name = p.spans[p.at], literal_text(p)
+    span, name = p.spans[p.at], p.constant_text()
     parameters = read_parameters(p)
     out.append(Entry(p.span(first), p.program.group.define(name.strip(), span), parameters))
 
@@ -164,9 +161,8 @@ def _free(p: Parser, first: int, out: list[Statement]) -> None:
     operands = p.values()
     span = p.span(first)
     for operand in operands:
-        if not isinstance(operand, AddressOf) and not isinstance(
-            p.changeable(operand).type, PointerType
-        ):
+        is_address = isinstance(operand, AddressOf)
+        if not (is_address or isinstance(p.changeable(operand).type, PointerType)):
             operand = AddressOf(operand.span, ADDRESS, operand)
         out.append(ExprStmt(span, apply(span, VOID, "free", again(operand))))
         out.append(assign(span, operand, Number(span, ADDRESS, 0)))

@@ -17,7 +17,7 @@ LEVELS = {
     text: level for level in (*range(1, 50), 66, 77, 78, 88) for text in (f"{level}", f"{level:02}")
 }
 
-_NAMED_COUNT = re.compile(r"\(([^()]*[A-Z][^()]*)\)")
+_NAMED_COUNT = re.compile(r"\((?=[^()]*[A-Z])([^()]*)\)")
 
 
 def _picture(p: Parser, item: Item) -> None:

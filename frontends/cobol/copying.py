@@ -6,14 +6,10 @@ from pathlib import Path
 from cognir.frontends.cobol.commentary import strip_commentary
 from cognir.frontends.cobol.cursor import Cursor, Mistake, close
 from cognir.frontends.cobol.directives import Directives
-from cognir.frontends.cobol.formats import (
-    Lines,
-    guess_format,
-    join_floating_continuations,
-    split_cards,
-)
+from cognir.frontends.cobol.formats import guess_format, split_cards
 from cognir.frontends.cobol.library import built_in, find_member
-from cognir.frontends.cobol.replacing import Replacement, check_size, read_replacements, replace
+from cognir.frontends.cobol.lines import Lines, join_floating_continuations
+from cognir.frontends.cobol.replacing import Replacement, Replacer, check_size, read_replacements
 from cognir.frontends.cobol.tokens import Tokens
 from cognir.frontends.options import Options
 from cognir.frontends.reporter import LimitExceeded, Reporter
@@ -21,6 +17,7 @@ from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.source import SourceFile, Span
 
 _BEFORE_INCLUDE = (["EXEC", "SQL"], ["+", "+"])
+_TOKENS_PER_READING = 1000  # as many as take the same time
 _AFTER_REPLACE = {"==", "ALSO", "LAST", "OFF", "LEADING", "TRAILING"}
 
 
@@ -40,8 +37,10 @@ class Copier:
         self.directives = Directives(reporter, options.defines)
         self.incomplete = False
         self.vocabulary: set[str] = set()
-        self._members: dict[tuple[str, str, Path], _Text | None] = {}
-        self._files: dict[Path, _Text] = {}
+        # A member is read once for each version of what the directives define.
+        self._members: dict[tuple[str, str, Path, int], _Text | None] = {}
+        self._texts: dict[tuple[Path, int], _Text] = {}
+        self._files: dict[Path, SourceFile] = {}
         self._open: list[Path] = []
 
     def program(self) -> Tokens:
@@ -63,10 +62,14 @@ class Copier:
         return includer or self.options.source_format.upper()
 
     def _read(self, file: SourceFile, format: str) -> _Text:
+        text, lines = _Text(), Lines(file, format, self.directives)
+        for tokens in lines.passages(self.options.max_file_tokens + 1):
+            self._add(text, tokens, file, lines.format)
+        return text
+
+    def _add(self, text: _Text, tokens: Tokens, file: SourceFile, format: str) -> None:
         limit = self.options.max_file_tokens
-        lines = Lines(file, format, self.directives)
-        tokens = lines.tokens(limit + 1)
-        check_size(len(tokens), limit, (file.base, file.base))
+        check_size(text.size + len(tokens), limit, (file.base, file.base))
         vocabulary = set(tokens.words)
         tokens = strip_commentary(tokens, vocabulary)
         if "-" in vocabulary:
@@ -76,19 +79,18 @@ class Copier:
         if "INCLUDE" in vocabulary:
             before = (at - 2 for at in tokens.positions("INCLUDE"))
             starts += [at for at in before if tokens.words[at : at + 2] in _BEFORE_INCLUDE]
-        text = _Text(len(tokens))
+        text.size += len(tokens)
         if not starts:
             text.parts.append(tokens)
-            return text
+            return
         count, cursor = len(tokens), Cursor(close(tokens, file.base), self.reporter)
         for start in sorted(starts):
             if start >= cursor.at:
                 text.parts.append(tokens[cursor.at : start])
                 cursor.at = start
-                self._copy(cursor, text, Path(file.path), lines.format)
+                self._copy(cursor, text, Path(file.path), format)
                 check_size(text.size, limit, tokens.spans[start])
         text.parts.append(tokens[cursor.at : count])
-        return text
 
     def _copy(self, cursor: Cursor, text: _Text, includer: Path, format: str) -> None:
         """COPY name [OF library] [SUPPRESS] [REPLACING ...] . | EXEC SQL INCLUDE name END-EXEC"""
@@ -115,9 +117,9 @@ class Copier:
             cursor.accept(".")
             self.incomplete = True
             return
-        key = name.strip("\"'").replace("\\", "/"), library, includer
+        key = name.strip("\"'").replace("\\", "/"), library, includer, self.directives.version
         if key not in self._members:
-            self._members[key] = self._member(*key, format, cursor.span(first))
+            self._members[key] = self._member(*key[:3], format, cursor.span(first))
         if member := self._members[key]:
             text.parts.append((member, replacements))
             text.size += member.size
@@ -146,26 +148,31 @@ class Copier:
                 span, f"{cause}COPY is nested more than {depth} deep (--max-include-depth)"
             )
         if path not in self._files:
+            self._files[path] = self.reporter.sources.add(str(found[0]), source)
+        if (key := (path, self.directives.version)) not in self._texts:
+            rereadings = len(self._texts) - len(self._files)
+            check_size(rereadings * _TOKENS_PER_READING, self.options.max_file_tokens, span)
             self._open.append(path)
-            file = self.reporter.sources.add(str(found[0]), source)
-            self._files[path] = self._read(file, self._format(source, format))
+            self._texts[key] = self._read(self._files[path], self._format(source, format))
             self._open.pop()
-        return self._files[path]
+        return self._texts[key]
 
     def _spliced(self, text: _Text) -> Tokens:
         if len(text.parts) == 1 and isinstance(whole := text.parts[0], Tokens):
             return whole
         tokens = Tokens()
-        self._splice(text, [], tokens)
+        self._splice(text, Replacer(), tokens)
         return tokens
 
-    def _splice(self, text: _Text, replacements: list[Replacement], tokens: Tokens) -> None:
+    def _splice(self, text: _Text, replacer: Replacer, tokens: Tokens) -> None:
         """Text is replaced once, and a member's own REPLACING is tried before its includers'."""
         limit = self.options.max_file_tokens
         for part in text.parts:
             if not isinstance(part, Tokens):
-                self._splice(part[0], part[1] + replacements, tokens)
-            elif part := replace(part, replacements, limit):
+                replacer.push(part[1])
+                self._splice(part[0], replacer, tokens)
+                replacer.pop()
+            elif part := replacer.replace(part, limit):
                 # Tokens of two files must never seem to touch.
                 part.gaps[0] = part.gaps[0] or " "
                 tokens.extend(part)
@@ -175,25 +182,23 @@ class Copier:
         """REPLACE {[ALSO] replacements | [LAST] OFF} ."""
         count, limit = len(tokens), self.options.max_file_tokens
         cursor, result = Cursor(close(tokens, 0), self.reporter), Tokens()
-        stack: list[list[Replacement]] = [[]]
+        replacer = Replacer()
         for start in tokens.positions("REPLACE"):
             # The word is also an SQL function and a CICS option.
             if start < cursor.at or tokens.words[start + 1] not in _AFTER_REPLACE:
                 continue
-            result.extend(replace(tokens[cursor.at : start], stack[-1], limit - len(result)))
+            result.extend(replacer.replace(tokens[cursor.at : start], limit - len(result)))
             cursor.at = start + 1
             try:
                 if cursor.accept_phrase("LAST", "OFF"):
-                    stack = stack[:-1] or [[]]
-                elif cursor.accept("OFF"):
-                    stack = [[]]
-                elif cursor.accept("ALSO"):
-                    stack.append(read_replacements(cursor) + stack[-1])
+                    replacer.pop()
                 else:
-                    stack = [[], read_replacements(cursor)]
+                    replacer = replacer if cursor.accept("ALSO") else Replacer()
+                    if not cursor.accept("OFF"):
+                        replacer.push(read_replacements(cursor))
                 cursor.expect(".")
             except Mistake as mistake:
                 cursor.report(mistake)
                 cursor.skip_to((".",))
-        result.extend(replace(tokens[cursor.at : count], stack[-1], limit - len(result)))
+        result.extend(replacer.replace(tokens[cursor.at : count], limit - len(result)))
         return result

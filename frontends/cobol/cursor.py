@@ -37,6 +37,9 @@ class Cursor:
         self.tokens, self.reporter, self.at = tokens, reporter, at
         self.words, self.texts, self.spans = tokens.words, tokens.texts, tokens.spans
         self._main_end = reporter.sources.files[0].end
+        # What scans have found, so that no token is scanned again and again.
+        self._closings: dict[int, int] = {}
+        self._last_in_file: dict[int, tuple[int, int]] = {}
 
     @property
     def word(self) -> str:
@@ -101,10 +104,15 @@ class Cursor:
 
     def closing(self, opening: int) -> int:
         """The place of the `)` that matches a `(`, or of the statement's end if there is none."""
-        words, at, depth = self.words, opening, 1
-        while depth and (word := words[at := at + 1]) not in UNBRACKETED:
-            depth += (word == "(") - (word == ")")
-        return at
+        words, closings, at, open_ = self.words, self._closings, opening, [opening]
+        while opening not in closings:
+            if (word := words[at := at + 1]) == "(":
+                open_.append(at)
+            elif word == ")":
+                closings[open_.pop()] = at
+            elif word in UNBRACKETED:
+                closings |= dict.fromkeys(open_, at)
+        return closings[opening]
 
     def span(self, first: int) -> Span:
         """From a token to the last one passed, or to the last of those in the same file."""
@@ -112,10 +120,15 @@ class Cursor:
         if start <= end <= self._main_end:
             return start, end
         limit = self.reporter.sources.file_at(start).end
-        for at in range(self.at - 1, first, -1):
-            if start <= self.spans[at][1] <= limit:
-                return start, self.spans[at][1]
-        return self.spans[first]
+        if start < end <= limit:
+            return start, end
+        scanned, last = self._last_in_file.get(first, (first, first))
+        if scanned >= self.at:
+            scanned = last = first
+        places = range(self.at - 1, scanned, -1)
+        last = next((at for at in places if start <= self.spans[at][1] <= limit), last)
+        self._last_in_file[first] = max(self.at - 1, first), last
+        return start, self.spans[last][1]
 
     def expected(self, what: str) -> Mistake:
         found = self.texts[self.at]

@@ -3,7 +3,7 @@
 from cognir.frontends.cobol.cursor import Mistake
 from cognir.frontends.cobol.entries import Records
 from cognir.frontends.cobol.environment import declare_file
-from cognir.frontends.cobol.literals import text_type
+from cognir.frontends.cobol.literals import decode, text_type
 from cognir.frontends.cobol.parser import Parser
 from cognir.frontends.cobol.pictures import INDEX
 from cognir.frontends.cobol.program import File, Item, Name
@@ -78,14 +78,8 @@ def read_data(p: Parser) -> None:
 def _file(p: Parser, first: int) -> File:
     """{FD | SD} name"""
     span, name = p.spans[p.at], p.name("a file's name")
-    file = next(
-        (
-            item.file
-            for item in p.program.names.get(name, ())
-            if item.symbol.kind is SymbolKind.FILE
-        ),
-        None,
-    )
+    items = p.program.names.get(name, ())
+    file = next((item.file for item in items if item.symbol.kind is SymbolKind.FILE), None)
     if not file:
         if not p.program.group.incomplete:
             p.reporter.error(span, f"{name} has no SELECT entry")
@@ -177,8 +171,11 @@ def _queue(p: Parser) -> None:
 def link(p: Parser) -> None:
     """Resolve the names that clauses used before they were declared."""
     for table in p.program.counted:
+        if table.record.symbol.kind is SymbolKind.TYPE:
+            continue  # each item of the type has a count of its own
         if table.occurs and table.occurs.depending and isinstance(table.symbol.type, ArrayType):
             table.symbol.type.count = p.variable(table.occurs.depending, table.record).symbol
+            p.program.group.varying.update(group.element_type for group in table.lineage())
     for file in p.program.files:
         _link_file(p, file)
 
@@ -212,7 +209,7 @@ def _link_path(p: Parser, file: File, name: Name) -> None:
         p.program.paths[name.word] = file
     for item in found[:1]:
         if item.literal and isinstance(path := item.literal[2], bytes):
-            file.type.path = path.decode("utf-8", "surrogateescape")
+            file.type.path = decode(path)
         elif item.symbol.kind in (SymbolKind.VARIABLE, SymbolKind.FIELD):
             file.type.path_variable = item.symbol
 

@@ -9,7 +9,7 @@ from cognir.frontends.reporter import Reporter
 from cognir.metamodel.source import Span
 
 _WORD = re.compile(r""""[^"]*"|'[^']*'|[<>=]+|[^\s"'()<>=]+""")
-_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]*+\.)?[0-9]++")
 _NOISE = {"IS", "AS", "TO", "THAN", "FORMAT", "CONSTANT", "OVERRIDE"}
 _RELATIONS = {
     "=": operator.eq,
@@ -42,6 +42,7 @@ class Directives:
     def __init__(self, reporter: Reporter, defines: tuple[str, ...]) -> None:
         self.reporter = reporter
         self.active = True
+        self.version = 0  # counts the changes to `values`
         self.debugging: bool | None = None
         parts = (define.partition("=") for define in defines)
         self.values = {name.upper(): value or "1" for name, _, value in parts}
@@ -75,10 +76,12 @@ class Directives:
             self.reporter.error(span, "this directive has no >>END-IF or >>END-EVALUATE")
 
     def _define(self, name: str, value: str) -> None:
+        before = self.values.get(name)
         if value == "OFF":
             self.values.pop(name, None)
         elif value != "PARAMETER":
             self.values[name] = value
+        self.version += self.values.get(name) != before
 
     def _next_arm(self, verb: str, words: list[str], span: Span) -> None:
         if not self._open:
@@ -111,9 +114,12 @@ class Directives:
                 return (self._value(name) not in (None, 0)) != negated
             case [left, *relation, right] if compare := _RELATIONS.get(" ".join(relation)):
                 one, other = self._value(left), self._value(right)
-                return (
-                    one is not None and type(one) is type(other) and compare(one, other)
-                ) != negated
+                _, is_read, taken = self._open[-1]
+                if None in (one, other) and is_read and not taken:
+                    name = left if one is None else right
+                    self.reporter.warning(span, f"{name} is not defined; give its value with -D")
+                comparable = one is not None and type(one) is type(other)
+                return (comparable and compare(one, other)) != negated
         self.reporter.error(span, "cannot read this directive's condition")
         return False
 

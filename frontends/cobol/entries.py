@@ -93,13 +93,10 @@ class Records:
 
     def _hide(self, item: Item) -> None:
         """A type's fields are reached only in the items of that type."""
-        names = self.p.program.names
         for inner in (*(item.children or ()), *(item.conditions or ())):
             self._hide(inner)
-            if name := inner.symbol.name:
-                names[name].remove(inner)
-                if not names[name]:
-                    del names[name]
+            if inner.symbol.name:
+                self.p.program.forget(inner)
 
     def _end_entry(self) -> None:
         p = self.p
@@ -256,7 +253,7 @@ class Records:
 
     def _renamed(self, record: Item) -> Item:
         name = self.p.qualified_name()
-        for item in self.p.program.find(name):
+        for item in self.p.program.find(name, record):
             if item.record is record and item.symbol.kind in (_FIELD, SymbolKind.VARIABLE):
                 return item
         raise Mistake(name.span, f"{name.word} is not in the record before this entry")

@@ -7,7 +7,6 @@ from cognir.frontends.cobol.program import File, Name
 from cognir.frontends.cobol.special_names import collate, read_special_name
 from cognir.frontends.cobol.words import word_set
 from cognir.metamodel.intrinsics.verbs import FUNCTIONS
-from cognir.metamodel.nodes import Text
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import SymbolKind
 from cognir.metamodel.types import UNKNOWN, FileAccess, FileType, Organization
@@ -92,21 +91,13 @@ def _repository_entry(p: Parser) -> None:
     while p.word not in (".", "FUNCTION", "PROGRAM", "CLASS") and not p.accept("INTRINSIC"):
         span, written, word = p.spans[p.at], p.texts[p.at], p.name()
         if p.accept_any("AS", "IS"):
-            written = literal_text(p)
+            written = p.constant_text()
         if word == "ALL":
             functions |= {name: name for name in (*FUNCTIONS, "CONCAT")}
         elif kind == "FUNCTION":
             functions[word] = written
         else:
             p.program.constant(span, word, text_literal(encode(written)), is_global=True)
-
-
-def literal_text(p: Parser) -> str:
-    first = p.at
-    kind, _, value = p.constant()
-    if kind is not Text:
-        raise Mistake(p.span(first), "this must be a literal of text")
-    return bytes(value).decode("utf-8", "surrogateescape")
 
 
 def _same_area(p: Parser) -> None:
@@ -186,7 +177,7 @@ def _assign(p: Parser, file: File) -> None:
     if p.word in _STREAMS:
         file.type.path = _STREAMS[p.name()]
     elif p.word[-1:] in ("'", '"'):
-        file.type.path = literal_text(p)
+        file.type.path = p.constant_text()
     elif p.word in _DEVICES:
         p.at += 1
     else:

@@ -7,8 +7,8 @@ from cognir.frontends.cobol.building import PLACES, Operation, apply, by_content
 from cognir.frontends.cobol.cics import VALUES
 from cognir.frontends.cobol.cursor import Mistake
 from cognir.frontends.cobol.layout import Layout
-from cognir.frontends.cobol.literals import Literal, number
-from cognir.frontends.cobol.pictures import INDEX
+from cognir.frontends.cobol.literals import Literal, decode, number
+from cognir.frontends.cobol.pictures import INDEX, MAX_SIZE
 from cognir.frontends.cobol.program import PROGRAM_TYPE, Name
 from cognir.frontends.cobol.references import References
 from cognir.frontends.cobol.words import word_set
@@ -28,7 +28,7 @@ from cognir.metamodel.nodes import (
 from cognir.metamodel.operators import combine
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Origin, SymbolKind
-from cognir.metamodel.traversal import clone, find
+from cognir.metamodel.traversal import clone, find, walk
 from cognir.metamodel.types import (
     ADDRESS,
     EXACT,
@@ -53,7 +53,7 @@ _TEXT_FUNCTIONS = word_set("""
     UPPER-CASE USUBSTR UUID4 WHEN-COMPILED
 """)
 _WITHOUT_ARGUMENTS = word_set("E PI CURRENT-DATE WHEN-COMPILED SECONDS-PAST-MIDNIGHT")
-_MAX_EXPANDED = 256
+_MAX_EXPANDED, _MAX_EXPANDED_NODES = 256, 10_000
 
 
 class Expressions(References):
@@ -125,7 +125,7 @@ class Expressions(References):
         literal = name.value if isinstance(name, Named) else name
         if not isinstance(literal, Text):
             return name
-        written = literal.value.decode("utf-8", "surrogateescape").strip(" \0")
+        written = decode(literal.value).strip(" \0")
         return use(name.span, self.program.group.function(written, name.span))
 
     def _cics_value(self, first: int) -> Expression:
@@ -172,7 +172,7 @@ class Expressions(References):
 
     def _length_of(self, span: Span, operand: Expression, function: str) -> Expression:
         size, type_ = operand.type.size, operand.type
-        if size and not (isinstance(type_, RecordType) and _varies(type_)):
+        if size and not (isinstance(type_, RecordType) and type_ in self.program.group.varying):
             national = function == "LENGTH" and isinstance(type_, TextType) and type_.national
             return number(span, size // 2 if national else size)
         return apply(span, EXACT, "LENGTH", operand)
@@ -239,7 +239,9 @@ class Expressions(References):
         open_ = [node for node in find(argument, Index) if node.index in every][::-1]
         tables = [node.array.type for node in open_]
         lengths = [t.length or 0 if isinstance(t, ArrayType) and not t.count else 0 for t in tables]
-        if 0 < prod(lengths) <= _MAX_EXPANDED:
+        # The size counts too, or ALL within ALL would multiply without bound.
+        count, size = prod(lengths), sum(1 for _ in walk(argument))
+        if 0 < count <= _MAX_EXPANDED and count * size <= _MAX_EXPANDED_NODES:
             elements = []
             for subscripts in product(*(range(1, length + 1) for length in lengths)):
                 for node, subscript in zip(open_, subscripts, strict=True):
@@ -267,19 +269,13 @@ class Expressions(References):
     def integer(self) -> int:
         first = self.at
         kind, _, value = self.constant()
-        if kind is not Number or value != int(value) or value < 0:
-            raise Mistake(self.span(first), "this must be a whole number")
+        if kind is not Number or value != int(value) or not 0 <= value <= MAX_SIZE:
+            raise Mistake(self.span(first), f"this must be a whole number up to {MAX_SIZE:,}")
         return int(value)
 
-
-def _varies(record: RecordType) -> bool:
-    """Whether a group holds a table that has DEPENDING ON."""
-    for field in record.fields:
-        inner = field.type
-        if isinstance(inner, ArrayType):
-            if inner.count:
-                return True
-            inner = inner.element
-        if isinstance(inner, RecordType) and _varies(inner):
-            return True
-    return False
+    def constant_text(self) -> str:
+        first = self.at
+        kind, _, value = self.constant()
+        if kind is not Text:
+            raise Mistake(self.span(first), "this must be a literal of text")
+        return decode(value)

@@ -143,7 +143,7 @@ def _advancing(p: Parser, write: Operation, when: str) -> None:
     if device == "CSP":
         p.at += 1
         write.add(when, number(span, 0))
-    elif p.word == "PAGE" or (device and p.word):
+    elif p.word == "PAGE" or device:
         p.at += 1
         write.flag(f"{when}_page", span)
     else:
@@ -168,7 +168,9 @@ def _on_files(p: Parser, first: int, out: list[Statement], name: str = "UNLOCK")
     operation = Operation(name)
     while not operation.operands or p.at_operand():
         _file(p, operation, "value")
-        p.skip("RECORD", "RECORDS", "END-DELETE" if name != "UNLOCK" else "RECORD")
+        p.skip("RECORD", "RECORDS")
+    if name != "UNLOCK":
+        p.accept("END-DELETE")
     out.append(operation.statement(p.span(first)))
 
 

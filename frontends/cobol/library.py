@@ -14,7 +14,7 @@ _BUILT_IN = Path(__file__).with_name("copybooks")
 _COPYBOOK_ENDINGS = (".cpy", ".copy", ".cpb", ".cbk", ".dcl", ".inc")
 _ENDINGS = [(*_COPYBOOK_ENDINGS, ""), (".cbl", ".cob", ".cobol")]
 _USUAL_FOLDER = re.compile(r"cpy|copy|cpb|dcl|inc(lude)?s?$|cobcopy|.*[-_.](cpy|copy)", re.I)
-_NO_COPYBOOK = re.compile(r"\A\s*//|^\S* +DFHM(?:SD|DI) |^.{0,6}\s*PROGRAM-ID\b", re.M | re.I)
+_NO_COPYBOOK = re.compile(r"\A\s*//|^\S* +DFHM(?:SD|DI) |^.{0,6}[ \t]*PROGRAM-ID\b", re.M | re.I)
 
 
 @cache

@@ -24,9 +24,14 @@ FIGURATIVES: dict[str, Literal] = {
     **dict.fromkeys(("NULL", "NULLS"), (Number, ADDRESS, 0)),
 }
 
-_NUMBER = re.compile(r"([-+]?)([0-9]*)(?:\.([0-9]+)(?:E([-+]?[0-9]{1,4}))?)?")
+_NUMBER = re.compile(r"([-+]?)([0-9]*)(?:\.([0-9]+)(?:E([-+]?[0-9]+))?)?")
 _QUOTED = re.compile(r"""([A-Za-z]{0,2})(["'])(.*)""", re.DOTALL)
 _MAX_DIGITS = 61
+_MAX_EXPONENT = 999
+_BASED = {
+    "B": (2, re.compile("[01]{1,64}")),
+    **dict.fromkeys(("H", "BX"), (16, re.compile("[0-9A-Fa-f]{1,16}"))),
+}
 
 
 @lru_cache(maxsize=1024)
@@ -53,17 +58,18 @@ def read_literal(word: str, written: str) -> Literal | None:
     if digits > _MAX_DIGITS:
         raise ValueError(f"a number cannot have more than {_MAX_DIGITS} digits")
     if exponent:
+        if len(exponent) > _MAX_DIGITS or abs(int(exponent)) > _MAX_EXPONENT:
+            raise ValueError(f"an exponent must be from -{_MAX_EXPONENT} to {_MAX_EXPONENT}")
         scale -= int(exponent)
     return Number, _number_type(digits, scale, bool(sign)), Decimal(word) if fraction else int(word)
 
 
 def _quoted(prefix: str, content: str) -> Literal:
-    if prefix in ("H", "B", "BX"):
-        try:
-            value = int(content, 2 if prefix == "B" else 16)
-            return number_literal(value)
-        except ValueError:
-            raise ValueError(f"this is not a valid {prefix} literal") from None
+    if prefix in _BASED:
+        base, digits = _BASED[prefix]
+        if not digits.fullmatch(content):
+            raise ValueError(f"this literal needs digits in base {base}, for at most 64 bits")
+        return number_literal(int(content, base))
     if prefix.endswith("X"):
         try:
             return text_literal(bytes.fromhex(content))
@@ -78,6 +84,10 @@ def encode(text: str) -> bytes:
         return text.encode("utf-8", "surrogateescape")
     except UnicodeEncodeError:
         return text.encode("utf-8", "surrogatepass")
+
+
+def decode(value: bytes) -> str:
+    return value.decode("utf-8", "surrogateescape")
 
 
 def text_literal(value: bytes) -> Literal:

@@ -82,7 +82,7 @@ def _inline(p: Parser, first: int, out: list[Statement]) -> None:
         levels, test_first = [_Level(p.recover(first + 1, mistake))], True
     end = Exit("perform")
     p.performs.append((len(levels), end))
-    body = p.block()
+    body = p.block(len(levels) or 1)
     p.performs.pop()
     if not p.accept("END-PERFORM"):
         p.report(p.expected("END-PERFORM"))

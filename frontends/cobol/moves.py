@@ -15,7 +15,7 @@ from cognir.frontends.cobol.cursor import Mistake
 from cognir.frontends.cobol.layout import first_value
 from cognir.frontends.cobol.literals import ZERO_TYPE, as_text, number, place_literal, suited
 from cognir.frontends.cobol.parser import Parser, Verb
-from cognir.frontends.cobol.program import Item
+from cognir.frontends.cobol.program import Item, Name
 from cognir.frontends.cobol.special_names import SWITCH
 from cognir.frontends.cobol.terminal import EXCEPTION
 from cognir.metamodel.nodes import (
@@ -237,8 +237,10 @@ def _initialize(p: Parser, first: int, out: list[Statement]) -> None:
 
 def undeclared_values(p: Parser, span: Span, place: Expression) -> Iterator[Statement]:
     """Assigns the VALUEs that no `Declare` holds: those of based items, and of overlays."""
-    symbol = symbol_of(place)
-    for item in p.program.names.get(symbol.name, ()) if symbol else ():
+    if not (symbol := symbol_of(place)):
+        return
+    record = (symbol.root.name,) if symbol.parent else ()
+    for item in p.program.find(Name(span, symbol.name, record)):
         holders = [item.symbol, *(group.symbol for group in item.lineage())]
         if item.symbol is symbol and any(s.overlays or s.storage is Storage.BASED for s in holders):
             yield from _values(p, span, item)

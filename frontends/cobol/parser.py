@@ -78,20 +78,20 @@ class Parser(Conditions):
     ) -> None:
         super().__init__(tokens, reporter, at, program)
         self.verbs = verbs
-        self.subject, self.relation = None, "=="
         self.labels = Labels(program, reporter)
         self.pending = Pending()
         self.sentence_end = Exit("sentence")
         self.paragraph_end = Exit("paragraph")
         self.section_end = Exit("section")
         self.performs: list[tuple[int, Exit]] = []
+        self.hidden_depth = 0  # of the nesting that an ELSE IF showed only after it was read
 
-    def block(self) -> list[Statement]:
+    def block(self, levels: int = 1) -> list[Statement]:
         """statement..."""
         body: list[Statement] = []
-        self.descend()
+        self.descend(levels)
         self.statements(body)
-        self.depth -= 1
+        self.depth -= levels
         return body
 
     def statements(self, body: list[Statement]) -> None:

@@ -14,33 +14,29 @@ from cognir.frontends.cobol import (
     strings,
     terminal,
 )
-from cognir.frontends.cobol.building import again, use
+from cognir.frontends.cobol.building import again
 from cognir.frontends.cobol.cursor import Mistake
+from cognir.frontends.cobol.declaratives import error_handlers, global_entries, read_use
 from cognir.frontends.cobol.parser import Exit, Parser, Verb
-from cognir.frontends.cobol.program import PROGRAM_TYPE, File, Program
 from cognir.frontends.cobol.tokens import is_word
 from cognir.frontends.cobol.words import CLOSERS, KEYWORDS, RESUMERS, STANDARD_VERBS
 from cognir.metamodel.nodes import (
     Access,
-    Call,
     Declare,
-    Entry,
     Expression,
     ExprStmt,
     Function,
     Goto,
-    Handler,
     Ident,
     Intrinsic,
     Operand,
     Paragraph,
-    Perform,
     Return,
     Statement,
 )
 from cognir.metamodel.source import Span
-from cognir.metamodel.symbols import Storage, Symbol, SymbolKind
-from cognir.metamodel.types import INT, FunctionType
+from cognir.metamodel.symbols import Storage
+from cognir.metamodel.types import FunctionType
 
 _FAMILIES = (
     arithmetic,
@@ -130,10 +126,7 @@ class Procedure:
                     p.sentence_end.mark(self._body, p.spans[first])
             elif not word or at_other_program(p):
                 return
-            elif word in ("DECLARATIVES", "USE") or words[first : first + 2] == [
-                "END",
-                "DECLARATIVES",
-            ]:
+            elif word in ("DECLARATIVES", "USE") or (word, p.peek()) == ("END", "DECLARATIVES"):
                 self._attempt(self._declarative)
             elif words[first + 1] in (".", "SECTION") and word not in CLOSERS and is_word(word):
                 self._start(is_section=words[first + 1] == "SECTION")
@@ -196,45 +189,12 @@ class Procedure:
             self._body.append(self._declaratives.goto(p.program, span))
         elif word == "END":
             p.at += 1
-            self._entries(span)
+            self._body += global_entries(p.program, span)
             self._declaratives.mark(self._body, span)
         elif self._section:
-            self._use(self._section.symbol)
+            read_use(p, self._section.symbol)
         else:
             raise Mistake(span, "USE must follow the header of a section")
-
-    def _use(self, section: Symbol) -> None:
-        """USE [GLOBAL] AFTER [STANDARD] {ERROR | EXCEPTION} PROCEDURE [ON] {mode | file...}"""
-        p = self.p
-        is_global = p.accept("GLOBAL")
-        p.skip("AFTER", "STANDARD")
-        if not p.accept_any("ERROR", "EXCEPTION") or p.word == "CONDITION":
-            # Nothing in the IR runs a section for debugging, for labels or for reporting.
-            p.skip_to((".",))
-            return
-        p.skip("PROCEDURE", "ON")
-        while p.word != ".":
-            mode = p.accept_any(*files.MODES)
-            subject = files.MODES[mode] if mode else p.item().symbol
-            p.program.uses[subject] = section
-            if is_global:
-                p.program.global_uses[subject] = section
-
-    def _entries(self, span: Span) -> None:
-        """Nested programs reach a GLOBAL declarative by calling an entry that performs it."""
-        program, entries = self.p.program, {}
-        for section in dict.fromkeys(program.global_uses.values()):
-            if section.kind is SymbolKind.LABEL:
-                entry = entries[section] = program.generate(
-                    span, "use", PROGRAM_TYPE, SymbolKind.FUNCTION
-                )
-                entry.storage = Storage.STATIC
-                self._body += [
-                    Entry(span, entry, []),
-                    Perform(span, section, section),
-                    Return(span),
-                ]
-        program.global_uses = {key: entries.get(s, s) for key, s in program.global_uses.items()}
 
     def _finish(self) -> None:
         p, body = self.p, self.function.body
@@ -251,7 +211,7 @@ class Procedure:
                 leave.value = _at(leave.span, result)
         if p.program.uses or p.program.outer:
             for file, mode, span, handlers in pending.file_statements:
-                handlers += _error_handlers(p.program, file, mode, span)
+                handlers += error_handlers(p.program, file, mode, span)
 
 
 def at_other_program(p: Parser) -> bool:
@@ -273,27 +233,3 @@ def _falls_through(body: list[Statement]) -> bool:
     if isinstance(last, ExprStmt) and isinstance(last.expression, Intrinsic):
         return last.expression.name != "STOP-RUN"
     return not isinstance(last, Return | Goto)
-
-
-def _error_handlers(program: Program, file: File, mode: str, span: Span) -> list[Handler]:
-    """The nearest program's declarative wins, and there the file's own over that of a mode."""
-    found: dict[str, Symbol] = {}
-    uses, outer = program.uses, program.outer
-    while True:
-        if own := uses.get(file.item.symbol):
-            if not found:
-                return [Handler(span, "error", [_run(span, own)])]
-            found = dict.fromkeys([mode] if mode else files.MODES.values(), own) | found
-        for each in [mode] if mode else files.MODES.values():
-            if each in uses:
-                found.setdefault(each, uses[each])
-        if not outer:
-            return [Handler(span, f"error_{each}", [_run(span, s)]) for each, s in found.items()]
-        entries = outer.global_uses.items()
-        uses, outer = {k: s for k, s in entries if s.kind is SymbolKind.FUNCTION}, outer.outer
-
-
-def _run(span: Span, declarative: Symbol) -> Statement:
-    if declarative.kind is SymbolKind.LABEL:
-        return Perform(span, declarative, declarative)
-    return ExprStmt(span, Call(span, INT, use(span, declarative), []))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from operator import indexOf
 
 from cognir.frontends.cobol.literals import Literal
 from cognir.frontends.cobol.pictures import INDEX, Style
@@ -148,6 +149,7 @@ class Group:
     functions: dict[str, Symbol] = field(default_factory=dict)
     user_functions: dict[str, Symbol] = field(default_factory=dict)  # by name in upper case
     defined: set[Symbol] = field(default_factory=set)
+    varying: set[Type] = field(default_factory=set)  # the groups that hold a table with a count
 
     def function(self, name: str, span: Span) -> Symbol:
         """The program of this name, which need not be in this file."""
@@ -200,7 +202,9 @@ class Program:
     embedded: list[int] = field(default_factory=list)  # EXEC blocks among the data entries
     uses: dict[Symbol | str, Symbol] = field(default_factory=dict)
     global_uses: dict[Symbol | str, Symbol] = field(default_factory=dict)
-    _by_qualifier: dict[tuple[str, int], dict[str, list[Item]]] = field(default_factory=dict)
+    _homonyms: "dict[str, _Homonyms]" = field(default_factory=dict)
+    _globals: dict[object, list[Item]] = field(default_factory=dict)
+    _stand_ins: dict[str, Item] = field(default_factory=dict)
 
     def enter(self, item: Item) -> Item:
         symbol = item.symbol
@@ -210,6 +214,15 @@ class Program:
         elif symbol.name:
             self.names[symbol.name] = [item]
         return item
+
+    def forget(self, item: Item) -> None:
+        """Put a recent item out of the reach of its name."""
+        word = item.symbol.name
+        items = self.names[word]
+        del items[~indexOf(reversed(items), item)]
+        self._homonyms.pop(word, None)
+        if not items:
+            del self.names[word]
 
     def declare(
         self,
@@ -242,43 +255,65 @@ class Program:
     ) -> Symbol:
         return self.generated_item(span, purpose, type, kind).symbol
 
-    def find(self, name: Name) -> list[Item]:
-        """Everything that a name can mean here. More than one is an ambiguity."""
-        found, program = self._own(name), self.outer
+    def find(self, name: Name, holder: Item | None = None) -> list[Item]:
+        """Everything that a name can mean, here or in `holder`. More than one is an ambiguity."""
+        found, program = self._own(name, holder), self.outer
         while program and not found:
-            found = [
-                item
-                for item in program._own(name)
-                if item.is_global or any(group.is_global for group in item.lineage())
-            ]
-            program = program.outer
-        if found or name.word in self.names:
+            found, program = program._global(name, holder), program.outer
+        if found or holder or name.word in self.names:
             return found
         if name.word in _REGISTERS:
             return [self.declare(name.span, name.word, _REGISTERS[name.word], Origin.LIBRARY)]
         self.group.supply(self, name)
-        return self._own(name)
+        return self._own(name, None)
 
     def missing(self, name: Name) -> Item:
-        """The one stand-in for a name that nothing declares."""
-        items = self.names.get(name.word)
-        if items and items[-1].symbol.origin is Origin.MISSING:
-            return items[-1]
-        return self.declare(name.span, name.word, UNKNOWN, Origin.MISSING)
+        """The one stand-in for a name that nothing declares. It makes no other item ambiguous."""
+        word = name.word
+        if word not in self._stand_ins:
+            known_as = "" if word in self.names else word
+            item = self.declare(name.span, known_as, UNKNOWN, Origin.MISSING)
+            item.symbol.name, self._stand_ins[word] = word, item
+        return self._stand_ins[word]
 
-    def _own(self, name: Name) -> list[Item]:
-        items = self.names.get(name.word, [])
-        if not name.qualifiers or (len(items) == 1 and items[0].symbol.name in _REGISTERS):
-            has_stand_in = len(items) > 1 and items[-1].symbol.origin is Origin.MISSING
-            return items[:-1] if has_stand_in else items
+    def _own(self, name: Name, holder: Item | None) -> list[Item]:
+        word, qualifiers = name.word, name.qualifiers
+        items = self.names.get(word, [])
+        if not holder and (not qualifiers or (len(items) == 1 and word in _REGISTERS)):
+            return items
         if len(items) > 4:
-            # Hundreds of records may share a field's name, so not all are tried each time.
-            if not (index := self._by_qualifier.setdefault((name.word, len(items)), {})):
-                for item in items:
-                    for group in {group.symbol.name for group in item.lineage()}:
-                        index.setdefault(group, []).append(item)
-            items = min((index.get(word, []) for word in name.qualifiers), key=len)
-        return [item for item in items if _is_within(item, name.qualifiers)]
+            homonyms = self._homonyms.get(word) or self._homonyms.setdefault(word, _Homonyms(items))
+            holders: tuple[Item | str, ...] = (holder,) if holder else qualifiers
+            items = min(map(homonyms.within, holders), key=len)
+        if holder:
+            items = [item for item in items if holder in (item, *item.lineage())]
+        return [item for item in items if _is_within(item, qualifiers)]
+
+    def _global(self, name: Name, holder: Item | None) -> list[Item]:
+        if (key := (name.word, name.qualifiers, holder)) not in self._globals:
+            self._globals[key] = [
+                item
+                for item in self._own(name, holder)
+                if item.is_global or any(group.is_global for group in item.lineage())
+            ]
+        return self._globals[key]
+
+
+class _Homonyms:
+    """A growing list of items of one name. Thousands of records may have such a field."""
+
+    def __init__(self, items: list[Item]) -> None:
+        self._items, self._indexed = items, 0
+        self._by_holder: dict[Item | str, list[Item]] = {}
+
+    def within(self, holder: Item | str) -> list[Item]:
+        """Those that are this item or lie in it, or that lie in a group of this name."""
+        for item in self._items[self._indexed :]:
+            keys: set[Item | str] = {group.symbol.name for group in item.lineage()}
+            for key in keys | {item, *item.lineage()}:
+                self._by_holder.setdefault(key, []).append(item)
+        self._indexed = len(self._items)
+        return self._by_holder.get(holder, [])
 
 
 def _is_within(item: Item, qualifiers: tuple[str, ...]) -> bool:

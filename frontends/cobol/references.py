@@ -14,6 +14,7 @@ from cognir.frontends.cobol.literals import (
     text_literal,
     text_type,
 )
+from cognir.frontends.cobol.pictures import MAX_EDITED
 from cognir.frontends.cobol.program import Item, Name, Program
 from cognir.frontends.cobol.tokens import AREA_A, Tokens, is_word
 from cognir.frontends.cobol.words import KEYWORDS, UNBRACKETED
@@ -36,6 +37,7 @@ from cognir.metamodel.types import BOOL, EXACT, TEXT, UNKNOWN, DecimalType
 
 _SUFFIXES = frozenset({"(", "OF", "IN", "&"})
 _ENDS_OF_START = UNBRACKETED | {":", ")"}
+_MAX_SUBSCRIPTS = 16
 _DATA = (SymbolKind.VARIABLE, SymbolKind.FIELD)
 
 
@@ -63,8 +65,8 @@ class References(Cursor, ABC):
     def special_value(self) -> Expression | None:
         """The operand that starts with a keyword, such as FUNCTION, if one is next."""
 
-    def descend(self) -> None:
-        self.depth += 1
+    def descend(self, levels: int = 1) -> None:
+        self.depth += levels
         if self.depth > self.max_depth:
             raise self.too_deep()
 
@@ -161,6 +163,8 @@ class References(Cursor, ABC):
             if not more or Number in (found[0], more[0]):
                 raise Mistake(self.span(first), "& joins only literals of text")
             found = text_literal(found[2] + more[2])
+            if found[1].size > MAX_EDITED:
+                raise Mistake(self.span(first), f"& cannot join more than {MAX_EDITED:,} bytes")
         if repeats and found[0] is Text:
             return Fill, TEXT, found[2]
         if repeats and found[0] is Number and found[2]:
@@ -223,7 +227,7 @@ class References(Cursor, ABC):
 
     def variable(self, name: Name, holder: Item) -> Item:
         """A data item. Where the name is ambiguous, the one in `holder` is meant."""
-        own = [item for item in self.program.find(name) if holder in (item, *item.lineage())]
+        own = self.program.find(name, holder)
         item = own[0] if len(own) == 1 else self.resolve(name)
         if item.symbol.kind not in _DATA:
             self.reporter.error(name.span, f"{name.word} is a {item.symbol.kind}, not a data item")
@@ -255,7 +259,7 @@ class References(Cursor, ABC):
         unknown = item.symbol.type is UNKNOWN
         if self.words[self.at] == "(" and (wanted or unknown) and not self.at_part():
             self.at += 1
-            self.descend()
+            self.descend(wanted or 1)
             while not found or self.words[self.at] != ")":
                 if self.every is not None and self.accept("ALL"):
                     self.every.append(number(self.spans[self.at - 1], 1))
@@ -263,9 +267,11 @@ class References(Cursor, ABC):
                 else:
                     found.append(self.arithmetic(listed=True))
             self.at += 1
-            self.depth -= 1
-            if len(found) > wanted and not unknown:
+            self.depth -= wanted or 1
+            if len(found) > wanted:
                 found = self._with_offsets(found)
+            if unknown and len(found) > _MAX_SUBSCRIPTS:
+                raise Mistake(self.span(first), f"there can be only {_MAX_SUBSCRIPTS} subscripts")
         if len(found) != wanted and not unknown and (needed or len(found) > wanted):
             count = f"{wanted} subscript{'s' * (wanted != 1)}"
             raise Mistake(self.span(first), f"{item.symbol.name} needs {count}")

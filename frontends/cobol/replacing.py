@@ -1,11 +1,15 @@
 """What REPLACE and COPY's REPLACING phrase do to tokens."""
 
 from dataclasses import dataclass
+from operator import itemgetter
+from typing import TypeAlias
 
 from cognir.frontends.cobol.cursor import Cursor, Mistake
 from cognir.frontends.cobol.tokens import Tokens, is_word, is_word_part, lex
 from cognir.frontends.reporter import LimitExceeded
 from cognir.metamodel.source import Span
+
+_Key: TypeAlias = tuple[str, ...]
 
 
 @dataclass(slots=True)
@@ -16,22 +20,14 @@ class Replacement:
     new: Tokens
     end: str
 
-    def at(self, tokens: Tokens, at: int) -> Tokens | None:
-        """What replaces the text at this place, if it matches."""
-        old = self.old
-        if self.end:
-            return self._partial(tokens.texts[at])
-        stop = at + len(old)
-        if tokens.words[at:stop] != old.words:
-            return None
-        pairs = zip(tokens.texts[at:stop], old.texts, strict=True)
-        return None if any(a != b and a[0] in "\"'" for a, b in pairs) else self.new[:]
+    @property
+    def key(self) -> _Key:
+        return (self.end, "".join(self.old.words)) if self.end else _key(self.old, 0, len(self.old))
 
-    def may_change(self, word: str) -> bool:
-        has = word.startswith if self.end == "LEADING" else word.endswith
-        return has("".join(self.old.words)) and bool(is_word(word))
-
-    def _partial(self, text: str) -> Tokens:
+    def instead_of(self, text: str) -> Tokens:
+        """The new tokens, for a match that starts with this text."""
+        if not self.end:
+            return self.new[:]
         size, new = len("".join(self.old.words)), "".join(self.new.texts)
         return lex(new + text[size:] if self.end == "LEADING" else text[:-size] + new)
 
@@ -69,29 +65,67 @@ def _operand(cursor: Cursor) -> Tokens:
     return cursor.tokens[first : cursor.at]
 
 
-def replace(tokens: Tokens, replacements: list[Replacement], limit: int) -> Tokens:
-    """The tokens after replacement. New ones take the span of those that they replace."""
-    if not replacements:
-        return tokens
-    # For each word of the text, the replacements that can start there, in the order written.
-    starting: dict[str, list[Replacement]] = {}
-    vocabulary = set(tokens.words)
-    for each in replacements:
-        for word in filter(each.may_change, vocabulary) if each.end else each.old.words[:1]:
-            starting.setdefault(word, []).append(each)
-    result, done, gap = Tokens(), 0, ""
-    for at in [at for at, word in enumerate(tokens.words) if word in starting]:
-        for each in starting[tokens.words[at]] if at >= done else ():
-            if (new := each.at(tokens, at)) is not None:
+class Replacer:
+    """A stack of phrases. The newest is tried first, and its replacements in the order written."""
+
+    def __init__(self) -> None:
+        self._phrases: list[list[Replacement]] = []
+        self._ranked: dict[_Key, list[tuple[int, Replacement]]] = {}
+        self._rank = 0
+        # The sizes that are worth looking up: in tokens by first word, and in characters by end.
+        self._lengths: dict[str, set[int]] = {}
+        self._ends: set[tuple[str, int]] = set()
+
+    def push(self, phrase: list[Replacement]) -> None:
+        self._phrases.append(phrase)
+        for each in reversed(phrase):
+            self._rank += 1
+            self._ranked.setdefault(key := each.key, []).append((self._rank, each))
+            if each.end:
+                self._ends.add((each.end, len(key[1])))
+            else:
+                self._lengths.setdefault(each.old.words[0], set()).add(len(each.old))
+
+    def pop(self) -> None:
+        for each in self._phrases.pop() if self._phrases else ():
+            self._ranked[key := each.key].pop()
+            if not self._ranked[key]:
+                del self._ranked[key]
+
+    def replace(self, tokens: Tokens, limit: int) -> Tokens:
+        """The tokens after replacement. New ones take the span of those that they replace."""
+        if not self._ranked:
+            return tokens
+        words = tokens.words
+        starters = {word for word in set(words) if word in self._lengths or self._partial(word)}
+        result, done, gap = Tokens(), 0, ""
+        for at in [at for at, word in enumerate(words) if word in starters]:
+            if at >= done and (each := self._match(tokens, at)):
                 gap = _append(result, tokens[done:at], gap)
                 done = at + (1 if each.end else len(each.old))
+                new = each.instead_of(tokens.texts[at])
                 new.spans = [_extent(tokens, at, done)] * len(new)
                 new.gaps[:1] = [""] if new else []
                 gap = _append(result, new, gap + tokens.gaps[at])
                 check_size(len(result), limit, tokens.spans[at])
-                break
-    _append(result, tokens[done:], gap)
-    return result
+        _append(result, tokens[done:], gap)
+        return result
+
+    def _partial(self, word: str) -> list[_Key]:
+        keys = ((end, word[:n] if end == "LEADING" else word[-n:]) for end, n in self._ends)
+        return [key for key in keys if key in self._ranked and is_word(word)]
+
+    def _match(self, tokens: Tokens, at: int) -> Replacement | None:
+        word = tokens.words[at]
+        keys = [_key(tokens, at, at + n) for n in self._lengths.get(word, ())] + self._partial(word)
+        found = [self._ranked[key][-1] for key in keys if key in self._ranked]
+        return max(found, key=itemgetter(0))[1] if found else None
+
+
+def _key(tokens: Tokens, start: int, stop: int) -> _Key:
+    """Letter case counts only in literals."""
+    pairs = zip(tokens.words[start:stop], tokens.texts[start:stop], strict=True)
+    return ("", *(text if word[0] in "\"'" else word for word, text in pairs))
 
 
 def check_size(count: int, limit: int, span: Span) -> None:

@@ -1,7 +1,7 @@
 """The SPECIAL-NAMES paragraph: devices, switches, alphabets, classes and the style of numbers."""
 
 from cognir.frontends.cobol.cursor import Mistake
-from cognir.frontends.cobol.literals import FIGURATIVES, number_literal
+from cognir.frontends.cobol.literals import FIGURATIVES, decode, number_literal
 from cognir.frontends.cobol.parser import Parser
 from cognir.frontends.cobol.program import Choices, Name
 from cognir.frontends.cobol.tokens import Tokens
@@ -29,11 +29,13 @@ def _mnemonic(p: Parser) -> None:
         system = f"{system}-{p.unbroken()}"
     p.accept("IS")
     name = "" if p.word in ("ON", "OFF") else p.name()
-    program.special.devices[name] = system
+    if name:
+        program.special.devices[name] = system
     if p.word not in ("ON", "OFF") and not system.startswith(("SW", "UPSI")):
         return
     switch = program.generated_item(span, system, SWITCH)
-    program.special.switches[name] = switch.symbol
+    if name:
+        program.special.switches[name] = switch.symbol
     while state := p.accept_any("ON", "OFF"):
         p.skip("STATUS", "IS")
         condition = program.declare(p.spans[p.at], p.name(), BOOL, kind=SymbolKind.CONDITION)
@@ -57,7 +59,8 @@ def _alphabet(p: Parser) -> None:
                 if character not in listed:
                     listed[character] = rank = rank + 1
             while p.accept("ALSO"):
-                listed |= dict.fromkeys(_characters(p), rank)
+                for character in _characters(p):
+                    listed.setdefault(character, rank)
         rest = (character for character in _NATIVE if character not in listed)
         listed |= {character: rank + n for n, character in enumerate(list(rest), 1)}
         ranks = bytes(listed[character] for character in _NATIVE)
@@ -115,15 +118,8 @@ def _symbolic(p: Parser) -> None:
 
 
 def _at_symbolic_names(p: Parser) -> bool:
-    at = p.at
-    while (word := p.words[at]) not in (
-        "",
-        ".",
-        "IN",
-        "IS",
-        "ARE",
-        *_READERS,
-    ) and not word.isdigit():
+    at, ends = p.at, {"", ".", "IN", "IS", "ARE", *_READERS}
+    while (word := p.words[at]) not in ends and not word.isdigit():
         at += 1
     return at > p.at and p.words[at + (word in ("IS", "ARE"))].isdigit()
 
@@ -131,10 +127,10 @@ def _at_symbolic_names(p: Parser) -> bool:
 def _currency(p: Parser) -> None:
     """CURRENCY [SIGN] [IS] literal [[WITH] PICTURE SYMBOL literal]"""
     p.skip("SIGN", "IS")
-    symbol = sign = _character_literal(p).decode("utf-8", "surrogateescape")
+    symbol = sign = decode(_character_literal(p))
     p.accept("WITH")
     if p.accept_phrase("PICTURE", "SYMBOL"):
-        symbol = _character_literal(p).decode("utf-8", "surrogateescape")
+        symbol = decode(_character_literal(p))
     special = p.program.special
     special.style = special.style._replace(currency_symbol=symbol.upper(), currency=sign)
 
@@ -154,8 +150,8 @@ def _join_decimals(tokens: Tokens, start: int) -> None:
     words, gaps = tokens.words, tokens.gaps
     joined, done, depth, at = Tokens(), start, 1, start
     while depth and (word := words[at]):
-        if word in ("PROGRAM-ID", "END"):
-            depth += 1 if word != "END" else -(words[at + 1] == "PROGRAM")
+        if word in ("PROGRAM-ID", "FUNCTION-ID", "END"):
+            depth += 1 if word != "END" else -(words[at + 1] in ("PROGRAM", "FUNCTION"))
         elif gaps[at][-1:] == "," and word.partition("E")[0].isdigit():
             whole = words[at - 1]
             takes_whole = gaps[at] == "," and at > done and (whole.lstrip("+-") or "0").isdigit()

@@ -28,7 +28,7 @@ TERMINATORS = word_set("""
 RESUMERS = VERBS | TERMINATORS | {"", ".", "ELSE", "WHEN"}
 
 # What no pair of brackets holds.
-UNBRACKETED = STANDARD_VERBS | {"", "."}
+UNBRACKETED = STANDARD_VERBS | {"", ".", "WHEN"}
 
 # What may follow the last statement of a block.
 CLOSERS = (RESUMERS - VERBS) | word_set("""

@@ -167,3 +167,30 @@ def test_members_that_multiply_are_refused_before_they_are_copied(estate, phrase
     members = {f"m{n}.cpy": f"COPY M{n + 1} {phrase}. " * 2 for n in range(40)}
     unit = estate({"p.cbl": cobol_program("COPY M0."), **members, "m40.cpy": ""})
     assert "--max-file-tokens" in unit.errors[0].message
+
+
+def test_directives_and_members_are_read_in_order(estate):
+    once = ">>IF SEEN NOT DEFINED\n>>DEFINE SEEN 1\nDISPLAY 1\n>>ELSE\nDISPLAY 2\n>>END-IF\n"
+    procedure = "COPY D.\n>>IF FAST DEFINED\nDISPLAY 0\n>>END-IF\nCOPY G.\nCOPY G.\nGOBACK."
+    unit = estate(
+        {"p.cbl": cobol_program("", procedure), "d.cpy": ">>DEFINE FAST 1", "g.cpy": once}
+    )
+    assert statements(unit) == "DISPLAY(value 0); DISPLAY(value 1); DISPLAY(value 2); return"
+    assert (len(unit.sources.files), unit.diagnostics) == (3, [])
+
+
+def test_members_that_are_read_again_and_again_meet_the_limit(estate):
+    member = ">>DEFINE A 1\nCOPY M{0}.\n>>DEFINE A 2\nCOPY M{0}."
+    files = {f"m{n}.cpy": member.format(n + 1) for n in range(40)}
+    unit = estate(
+        {"p.cbl": cobol_program("COPY M0."), **files, "m40.cpy": ""}, max_file_tokens=10**5
+    )
+    assert "--max-file-tokens" in unit.errors[0].message
+
+
+def test_the_first_replacement_that_matches_wins():
+    procedure = """REPLACE ==A B== BY ==1== LEADING ==A== BY ==2== ==A== BY ==3== ==A B C== BY ==4==
+        ==C== BY ==C2== ==C2== BY ==C==. DISPLAY A B A C2.
+        REPLACE ALSO ==A== BY ==5==. DISPLAY A. REPLACE LAST OFF. DISPLAY A."""
+    unit = lower(cobol_program("01 C PIC 9.", procedure), "cobol")
+    assert statements(unit).replace("value ", "") == "DISPLAY(1, 2, C); DISPLAY(5); DISPLAY(2)"

@@ -222,3 +222,28 @@ def test_layout_agrees_with_gnucobol(tmp_path):
     found = symbols(code)
     theirs = [tuple(map(int, line.split())) for line in lines.splitlines()]
     assert [placed(found[name]) for _, name, _ in entries] == theirs
+
+
+def test_a_character_keeps_its_first_rank():
+    special = 'OBJECT-COMPUTER. PC SEQUENCE Q. SPECIAL-NAMES. ALPHABET Q "A" "B" ALSO "A".'
+    collation = lower_cleanly(configured(special, ""), "cobol").ast.body[0].collation
+    assert [collation[byte] for byte in b"AB\0"] == [0, 1, 2]
+
+
+def test_the_decimal_comma_ends_with_its_function():
+    code = "FUNCTION-ID. F. SPECIAL-NAMES. DECIMAL-POINT IS COMMA. END FUNCTION F.\n"
+    unit = lower_cleanly(code + cobol_program("", "DISPLAY 1,2."), "cobol")
+    assert everything(unit) == "{} {DISPLAY(value 1, value 2)}"
+
+
+def test_many_records_share_the_names_of_their_fields():
+    record = (
+        "05 N PIC 9({0}). 05 S PIC 9 VALUE LENGTH OF N OF R{0}. 05 T PIC X OCCURS 9 DEPENDING N."
+    )
+    data = " ".join(f"01 R{n}. {record.format(n)}" for n in range(1, 8))
+    data += f" 01 R8 TYPEDEF. {record.format(8)} 01 R9. 05 N PIC 9(9)."
+    unit = lower_cleanly(cobol_program(data, "DISPLAY N OF R9 LENGTH OF R6 LENGTH OF R9."), "cobol")
+    assert [table.type.count.type.size for table in unit.symbols.find("T")[:7]] == [*range(1, 8)]
+    assert everything(unit).endswith(
+        "var S = 7; var R9; DISPLAY(value R9.N, value LENGTH(value R6), value 9)}"
+    )

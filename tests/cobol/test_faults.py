@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import reduce
 from pathlib import Path
 
 import pytest
@@ -158,3 +159,58 @@ def test_damaged_programs_give_sound_units(seed):
         text = damaged(rng, head + procedure) if seed % 2 else head + damaged(rng, procedure)
         unit = lower(text, "cobol", read_files=False)
         assert unit.diagnostics or not list(find(unit.ast, nodes.Opaque))
+
+
+DOUBLINGS = " ".join(f"78 C{n + 1} VALUE C{n} & C{n}." for n in range(16))
+EXPONENT = "an exponent must be from -999 to 999"
+
+
+@pytest.mark.parametrize(
+    ("data", "procedure", "message"),
+    [
+        (DATA, "MOVE G(1:1.0E9999) TO A", EXPONENT),
+        (DATA, "COMPUTE A = A -1.0E99999", EXPONENT),
+        (DATA, f"MOVE H'{'F' * 17}' TO A", "needs digits in base 16, for at most 64 bits"),
+        (DATA, "MOVE B'-1' TO A", "needs digits in base 2, for at most 64 bits"),
+        ("01 T PIC X OCCURS 1.0E999.", "EXIT", "a whole number up to 2,147,483,647"),
+        ("01 T PIC X(9) OCCURS 999999999.", "EXIT", "larger than 2,147,483,647 bytes"),
+        ("01 N PIC 9(999999999).", "EXIT", "longer than 65,535"),
+        (f"78 C0 VALUE 'A'. {DOUBLINGS}", "EXIT", "& cannot join more than 65,535 bytes"),
+        ("COPY ABSENT.", f"DISPLAY X({'1 ' * 17})", "there can be only 16 subscripts"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_is_too_large_is_one_error(data, procedure, message):
+    (error,) = lower(cobol_program(data, f"{procedure}."), "cobol", read_files=False).errors
+    assert error.message.endswith(message)
+
+
+def test_all_within_all_does_not_multiply():
+    sums = "FUNCTION SUM(U(ALL) + " * 4 + "1" + ")" * 4
+    unit = lower_cleanly(cobol_program("01 T. 05 U PIC 9 OCCURS 99.", f"DISPLAY {sums}."), "cobol")
+    assert "ALL is not lowered" in unit.diagnostics[0].message
+    assert len(list(find(unit.ast, nodes.Index))) <= 198
+
+
+DEEP_STEPS = {
+    "AFTER": NESTINGS["AFTER"](20).replace("END-PERFORM", "{} END-PERFORM"),
+    "ELSE": "IF A = 1 EXIT ELSE " * 20 + "IF A = 2 {} " + "END-IF GOBACK " * 20 + "END-IF",
+}
+
+
+@pytest.mark.parametrize("kind", DEEP_STEPS)
+def test_depths_add_up(kind):
+    def program(count):
+        return cobol_program(
+            DATA, reduce(lambda s, _: DEEP_STEPS[kind].format(s), range(count), "")
+        )
+
+    lower_cleanly(program(4), "cobol")
+    (error,) = lower(program(6), "cobol").errors
+    assert "--max-nesting" in error.message
+
+
+@pytest.mark.parametrize("end", ["", ". SET", ". CALL", ". SET ON-1 TO ON"])
+def test_a_switch_with_no_name_is_not_the_end_of_the_file(end):
+    head = "PROGRAM-ID. P. SPECIAL-NAMES. SWITCH-1 ON STATUS ON-1. PROCEDURE DIVISION"
+    assert len(lower(head + end, "cobol").errors) == 1

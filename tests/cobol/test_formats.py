@@ -141,3 +141,15 @@ def test_conditional_compilation(defines, shown):
 def test_an_open_directive_is_an_error():
     unit = lower(cobol_program("", ">>IF A DEFINED\nGOBACK."), "cobol")
     assert messages(unit) == [(7, "this directive has no >>END-IF or >>END-EVALUATE")]
+
+
+def test_comparing_a_name_with_no_value_is_a_warning():
+    unit = lower(cobol_program("", ">>IF VERSION < 32\nGOBACK.\n>>END-IF"), "cobol")
+    assert messages(unit) == [(7, "VERSION is not defined; give its value with -D")]
+    assert everything(unit) == "{}"
+
+
+def test_a_line_is_continued_after_a_directive_has_waited_for_a_member():
+    lines = [" COPY ABSENT.", " >>IF 1 = 1", "     DISPLAY LONG", "-    NAME.", " >>END-IF"]
+    unit = lower_cleanly(fixed_program(*lines), "cobol", read_files=False)
+    assert everything(unit) == "{var LONGNAME; DISPLAY(value LONGNAME)}"
