@@ -13,12 +13,12 @@ class LimitExceeded(Exception):
 
 
 class Reporter:
-    """Diagnostics in the order found, each once."""
+    """Diagnostics in the order found, each once. `said` has the offset and message of each."""
 
     def __init__(self, sources: SourceMap) -> None:
         self.sources = sources
         self.diagnostics: list[Diagnostic] = []
-        self._said: set[tuple[int, str]] = set()
+        self.said: dict[tuple[int, str], Severity] = {}
 
     def error(self, span: Span, message: str) -> None:
         self._report(span, Severity.ERROR, message)
@@ -26,7 +26,12 @@ class Reporter:
     def warning(self, span: Span, message: str) -> None:
         self._report(span, Severity.WARNING, message)
 
+    def start_again(self) -> None:
+        """Forgets all but the program's own text."""
+        del self.sources.files[1:], self.diagnostics[:]
+        self.said.clear()
+
     def _report(self, span: Span, severity: Severity, message: str) -> None:
-        if (span[0], message) not in self._said:
-            self._said.add((span[0], message))
+        if (span[0], message) not in self.said:
+            self.said[span[0], message] = severity
             self.diagnostics.append(Diagnostic.at(self.sources, span, severity, message))

@@ -4,8 +4,9 @@ from itertools import chain
 
 from cognir.frontends.c import calls as calls  # for the rules that it enters in the tables
 from cognir.frontends.c.context import Context
-from cognir.frontends.c.declarations import lower_file
+from cognir.frontends.c.declarations import defined_by, lower_file
 from cognir.frontends.c.parser import Parser
+from cognir.frontends.c.precompiled import FirstHeader
 from cognir.frontends.c.preprocessor import Preprocessor
 from cognir.frontends.options import Options
 from cognir.frontends.reporter import Reporter
@@ -13,12 +14,19 @@ from cognir.metamodel.nodes import Module
 from cognir.metamodel.symbols import SymbolTable
 
 
-def lower(reporter: Reporter, options: Options) -> tuple[Module, SymbolTable]:
-    preprocessor = Preprocessor(reporter, options)
-    ambience, end = preprocessor.ambience, reporter.sources.files[0].end
-    parser = Parser(chain.from_iterable(preprocessor), reporter, options, ambience, end)
+def lower(reporter: Reporter, options: Options, reuse: bool = True) -> tuple[Module, SymbolTable]:
+    """With `reuse`, a header that an earlier program began with need not be read again."""
+    preprocessor, first = Preprocessor.of_program(reporter, options), FirstHeader(reporter, options)
+    preprocessor.shortcut = first.skip if reuse else None
+    state, end = preprocessor.state, reporter.sources.files[0].end
+    parser = Parser(chain.from_iterable(preprocessor), reporter, options, state, end)
+    first.teach(parser)
     items = parser.parse_file()
-    cx = Context(reporter, options, ambience.lenient)
-    cx.defined |= dict.fromkeys(parser.defined_tags)
-    lower_file(cx, items)
+    defined = defined_by(parser, items)
+    if first.conflicts_with(defined):
+        reporter.start_again()
+        return lower(reporter, options, reuse=False)
+    cx = Context(reporter, options, state.lenient)
+    cx.defined = defined
+    lower_file(cx, items, first.declare(cx))
     return cx.module, cx.symbols

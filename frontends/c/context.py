@@ -1,12 +1,13 @@
 """The state of one file's lowering: its scopes, and the tables that pick a rule for each node."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary
 
 from cognir.frontends.c.constants import NotConstant, evaluate
 from cognir.frontends.c.conversions import decay
+from cognir.frontends.c.library import DECLARATIONS
 from cognir.frontends.c.syntax import Node
 from cognir.frontends.options import Options
 from cognir.frontends.reporter import Reporter
@@ -23,6 +24,7 @@ Rule = TypeVar("Rule")
 
 EXPRESSIONS: dict[type, ExpressionRule] = {}
 STATEMENTS: dict[type, StatementRule] = {}
+_OF_PROGRAM = {"reporter", "options", "lenient", "module", "defined", "specified"}
 
 
 def lowers(table: dict[type, Rule], *classes: type) -> Callable[[Rule], Rule]:
@@ -84,7 +86,7 @@ class Context:
         self.library_names: dict[str, Symbol] = {}
         self.routine: Routine | None = None
         # The functions and tags that the file defines, which the library's give way to.
-        self.defined: dict[str, Node] = {}
+        self.defined: Mapping[str, Node] = {}
         self.linked: dict[str, Symbol] = {}
         self.definitions: dict[Symbol, Statement] = {}
         self.mentions: dict[Symbol, set[Symbol]] = {}
@@ -101,6 +103,19 @@ class Context:
         # Where the counts of variable-length arrays are declared; None in a prototype or a record.
         self.counts: Body | None = None
         self._generated = 0
+
+    def declared(self) -> dict[str, Any]:
+        """What has been declared so far, apart from the program that it was declared for."""
+        return {name: value for name, value in vars(self).items() if name not in _OF_PROGRAM}
+
+    def resume(self, declared: dict[str, Any]) -> None:
+        """Goes on from a copy of what another context had declared."""
+        vars(self).update(declared)
+        self.truth_bits = {id(field.type): field for field in self.truth_bits.values()}
+        self.alignments = {id(entry[0]): entry for entry in self.alignments.values()}
+
+    def leaves_to_library(self, name: str) -> bool:
+        return name in DECLARATIONS and name not in self.defined
 
     def expression(self, node: Node) -> Expression:
         return EXPRESSIONS[type(node)](self, node)

@@ -1,7 +1,7 @@
 """Feeds pycparser our tokens, and gives it spans, a nesting limit and a way past errors."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, tee
+from itertools import chain, compress, tee
 from types import SimpleNamespace
 from typing import NoReturn, TypeAlias
 
@@ -16,6 +16,8 @@ from cognir.frontends.reporter import LimitExceeded, Reporter
 from cognir.metamodel.source import Span
 
 Mark: TypeAlias = tuple[Token, Token, Token, Iterator[Token], list[Node]]
+Names: TypeAlias = tuple[dict[str, bool], dict[str, bool]]
+"""The guessed types, and the file's names with whether each is a type."""
 
 NAMES = ("ID", "TYPEID")
 _WANTED = {kind: f"`{text}`" for text, kind in reversed(PUNCTUATORS.items())} | {"ID": "a name"}
@@ -57,11 +59,25 @@ class Cursor(CParser):  # type: ignore[misc]
         self._attributes: list[Node] = []
         self._open: list[str] = []
         self._statement_start = 0
-        self.defined_tags: set[str] = set()
+        self._skipped_to_end = False
+        self.defined_tags: dict[str, Token] = {}
         last = Token("EOF", "", end, end, False)
         self._stream: Iterator[Token] = chain(tokens, (last, last))
         self._previous = self._token = Token("START", "", 0, 0, False)
         self._following = next(self._stream)
+
+    def names(self) -> Names:
+        return self._guessed_types, self._scope_stack[-1]
+
+    def learn(self, names: Names) -> None:
+        """Goes on from where another parser ended."""
+        for own, theirs in zip(self.names(), names, strict=True):
+            own.update(theirs)
+            self._watched.update(compress(theirs, theirs.values()))
+
+    def is_unfinished(self) -> bool:
+        """Whether more text would have changed the meaning of what was parsed."""
+        return self._skipped_to_end or bool(self._attributes)
 
     def _advance(self) -> Token:
         token = self._token
@@ -74,7 +90,7 @@ class Cursor(CParser):  # type: ignore[misc]
         self._token = current
         if current.value in self._watched:
             if current.type == "ATTRIBUTE":
-                self._parse_attribute()
+                self._try_attribute()
                 self._previous = token
             else:
                 self._classify(current)
@@ -207,10 +223,12 @@ class Cursor(CParser):  # type: ignore[misc]
             if is_next and not braces and self._token is not first:
                 break
             is_data |= kind == "LBRACE" and not braces and self._previous.type == "EQUALS"
-            self._skip()
+            self._advance()
             braces += (kind == "LBRACE") - (kind == "RBRACE")
             if braces <= 0 and (kind == "SEMI" or (kind == "RBRACE" and not is_data)):
                 break
+        else:
+            self._skipped_to_end = True
         self._attributes = []
         return Unparsed(self._since(first.start))
 
@@ -223,14 +241,17 @@ class Cursor(CParser):  # type: ignore[misc]
             if kind in _STATEMENT_KEYWORDS or (kind == "SEMI" and not in_for):
                 break
             brackets += (kind == "LPAREN") - (kind == "RPAREN")
-            self._skip()
+            self._advance()
         return Unparsed(self._since(start))
 
-    def _skip(self) -> None:
+    def _try_attribute(self) -> None:
+        """An attribute is met while looking ahead, so a fault in it spoils nothing around it."""
+        depth, scopes = len(self._open), len(self._scope_stack)
         try:
-            self._advance()
+            self._parse_attribute()
         except Malformed as fault:
             self._reporter.error(fault.span, fault.message)
+            del self._open[depth:], self._scope_stack[scopes:]
 
     # attribute : '__attribute__' '(' '(' (name ('(' argument, ... ')')?), ... ')' ')'
     def _parse_attribute(self) -> None:

@@ -18,6 +18,7 @@ from cognir.frontends.c.declarators import (
 )
 from cognir.frontends.c.initializers import first_value
 from cognir.frontends.c.jumps import resolve_labels
+from cognir.frontends.c.parser import Parser
 from cognir.frontends.c.statements import lower_all
 from cognir.frontends.c.syntax import Node
 from cognir.metamodel.nodes import Aggregate, Convert, Declare, Expression, Function
@@ -26,9 +27,14 @@ from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
 from cognir.metamodel.types import INT, UNKNOWN, VOID, ArrayType, FunctionType, Type, array_of
 
 
-def lower_file(cx: Context, items: list[Node]) -> None:
-    cx.defined |= {item.decl.name: item.decl for item in items if isinstance(item, c_ast.FuncDef)}
-    body: Body = []
+def defined_by(parser: Parser, items: list[Node]) -> dict[str, Node]:
+    """The declaration of each function that has a body, and the keyword of each tag that has."""
+    functions = {item.decl.name: item.decl for item in items if isinstance(item, c_ast.FuncDef)}
+    return parser.defined_tags | functions
+
+
+def lower_file(cx: Context, items: list[Node], body: Body) -> None:
+    """`body` has the nodes of what came before the items."""
     lower_all(cx, items, body)
     sources = cx.reporter.sources
     for statement in body:
@@ -86,7 +92,8 @@ def _declaration(cx: Context, node: Node, body: Body) -> None:
 
 def _bind_library(cx: Context, name: str, type: Type) -> bool:
     """Takes a declaration to be of the library's name, if it looks the same."""
-    if name in cx.defined or name in library.TYPE_NAMES or not (own := library_symbol(cx, name)):
+    is_free = cx.leaves_to_library(name) and name not in library.TYPE_NAMES
+    if not (own := is_free and library_symbol(cx, name)):
         return False
     if isinstance(type, FunctionType) and isinstance(own.type, FunctionType):
         agrees = len(type.parameters) == len(own.type.parameters) or (

@@ -268,7 +268,9 @@ def _record(cx: Context, node: Node) -> Type:
     keyword = "union" if isinstance(node, c_ast.Union) else "struct"
     name = f"{keyword} {node.name}" if node.name else keyword
     if node.decls is None:
-        tag = cx.names.get(name) or (None if name in cx.defined else library_symbol(cx, name))
+        tag = cx.names.get(name)
+        if not tag and cx.leaves_to_library(name):
+            tag = library_symbol(cx, name)
         return (tag or _tag(cx, node.coord, name, RecordType(0, name, []))).type
     tag = cx.local(name)
     if tag and tag.type in cx.members:

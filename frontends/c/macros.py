@@ -1,13 +1,16 @@
 """Macro definitions and their expansion."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from cognir.frontends.c.syntax import Malformed
 from cognir.frontends.c.tokens import Token, is_name, spell, tokenize
 from cognir.frontends.options import Options
 from cognir.frontends.reporter import LimitExceeded, Reporter
 from cognir.metamodel.source import Span
+
+Compute: TypeAlias = Callable[[Token, list[list[Token]]], str]
 
 # Rescanning handles a token several times, and some expansions work hard to give nothing.
 _WORK_PER_TOKEN = 8
@@ -28,12 +31,12 @@ class Part:
 
 @dataclass(slots=True)
 class Macro:
-    """`arity` is None if it takes no brackets. One like `__LINE__` has `compute` for a body."""
+    """`arity` is None if it takes no brackets. One like `__LINE__` is `computed` at each use."""
 
     body: list[Part]
     arity: int | None = None
     variadic: bool = False
-    compute: Callable[[Token, list[list[Token]]], str] | None = None
+    computed: bool = False
 
 
 def define(line: list[Token]) -> Macro:
@@ -110,19 +113,26 @@ class Expander:
     that is met meanwhile is frozen for good.
     """
 
-    def __init__(self, macros: dict[str, Macro], reporter: Reporter, options: Options) -> None:
-        self.macros = macros
+    def __init__(
+        self,
+        macros: Mapping[str, Macro],
+        reporter: Reporter,
+        options: Options,
+        compute: Compute = lambda *_: "",
+        charge: Callable[[Span, int], None] = lambda *_: None,
+    ) -> None:
+        self._macros, self._compute, self._charge = macros, compute, charge
         self._reporter, self._options = reporter, options
         self._active: set[str] = set()
         self._depth = 0
         self._use = Token("ID", "", 0, 0, False)
-        self._work_for_use = self._work_for_file = 0
+        self._work_for_use = 0
 
     def expand(
         self, tokens: list[Token], more: Iterator[list[Token]] = _NO_LINES, condition: bool = False
     ) -> list[Token]:
         """The tokens with no macro left. Arguments may run on into `more` lines."""
-        macros, active = self.macros, self._active
+        macros, active = self._macros, self._active
         for token in tokens:
             if token.value in macros:
                 break
@@ -147,18 +157,10 @@ class Expander:
                     output.append(token)
         return output
 
-    def charge(self, span: Span, tokens: int) -> None:
-        """Counts tokens against the file's limit."""
-        self._work_for_file += tokens
-        if self._work_for_file > (limit := self._options.max_file_tokens):
-            raise LimitExceeded(
-                span, f"the file expands to more than {limit:,} tokens (--max-file-tokens)"
-            )
-
     def _work(self, tokens: int) -> None:
         self._work_for_use += tokens
         self._check_size(self._work_for_use // _WORK_PER_TOKEN)
-        self.charge(self._use.span, tokens)
+        self._charge(self._use.span, tokens)
 
     def _check_size(self, tokens: int) -> None:
         if tokens > (limit := self._options.max_macro_tokens):
@@ -182,8 +184,8 @@ class Expander:
             if not (closing := self._collect(macro, name, arguments, pending, more)):
                 return False
             start, end = self._reporter.sources.join(name.span, closing.span)
-        if macro.compute:
-            result = tokenize(macro.compute(name, arguments))
+        if macro.computed:
+            result = tokenize(self._compute(name, arguments))
         else:
             result = self._substitute(macro, macro.body, arguments, {})
         self._work(len(result) + 1)

@@ -83,7 +83,7 @@ class DeclarationParser(ExpressionParser):
         name = None if self._token.type == "LBRACE" else self._expect_name().value
         own, members = self._take_attributes(), None
         if self._accept("LBRACE"):
-            self.defined_tags.add(f"{keyword.value} {name}")
+            self.defined_tags[f"{keyword.value} {name}"] = keyword
             self._enter("{")
             members = self._parse_struct_declaration_list()
             self._expect("RBRACE")

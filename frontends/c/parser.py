@@ -29,7 +29,7 @@ class Parser(DeclarationParser):
 
     # file : (declaration | asm | ';')*
     def parse_file(self) -> list[Node]:
-        self._skip()
+        self._advance()
         return self._parse_items(self._parse_external_declaration, ("EOF",))
 
     def parse_condition(self) -> Node:

@@ -1,27 +1,59 @@
 """Obeys the directives, and hands on the text that is left with its macros expanded."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from dataclasses import dataclass, field, replace
-from itertools import count
-from pathlib import Path
+from typing import Self
 
 from cognir.frontends.c import library
 from cognir.frontends.c.conditions import holds
-from cognir.frontends.c.headers import find_in, flags_for
+from cognir.frontends.c.headers import flags_for
+from cognir.frontends.c.includes import Answer, HeaderFile, Missing, Request, Search
 from cognir.frontends.c.macros import Expander, Macro, define, quote
 from cognir.frontends.c.syntax import Ambience, Malformed
 from cognir.frontends.c.tokens import Token, is_name, scan, spell, tokenize
-from cognir.frontends.finder import find_nearest
 from cognir.frontends.options import Options
-from cognir.frontends.reading import read_source
 from cognir.frontends.reporter import LimitExceeded, Reporter
-from cognir.metamodel.diagnostics import CognirError
-from cognir.metamodel.source import SourceFile
+from cognir.metamodel.source import SourceFile, SourceMap, Span
 
 _COMMAND_LINE = "<command line>"
 _COST_OF_INCLUDE = 200  # in tokens, so that headers that only include each other meet the limit
 _PACKINGS = {"1", "2", "4", "8", "16"}
+_COMPUTED = {
+    **dict.fromkeys(["__LINE__", "__FILE__", "__COUNTER__"], Macro([], computed=True)),
+    "_Pragma": Macro([], arity=1, computed=True),
+}
+
+
+@dataclass(slots=True, frozen=True)
+class Included:
+    """A header that has been opened. It is not read again if `once`, or if `guard` is defined."""
+
+    header: HeaderFile
+    file: SourceFile = field(compare=False)
+    once: bool = False
+    guard: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class State(Ambience):
+    """All that the directives so far have done. `tokens` counts those that were read or made."""
+
+    macros: MutableMapping[str, Macro]
+    search: Search
+    included: MutableMapping[str, Included] = field(default_factory=dict)
+    counter: int = 0
+    tokens: int = 0
+    pushed_macros: dict[str, list[Macro | None]] = field(default_factory=dict)
+    pushed_packings: list[int] = field(default_factory=list)
+
+    def include(self, header: HeaderFile, sources: SourceMap) -> Included:
+        if header.identity not in self.included:
+            self.included[header.identity] = Included(header, sources.add(header.path, header.text))
+        return self.included[header.identity]
+
+    def is_plain(self) -> bool:
+        """Whether no pragma is in force."""
+        return not (self.packing or self.pushed_packings or any(self.pushed_macros.values()))
 
 
 @dataclass(slots=True)
@@ -41,46 +73,54 @@ class _Reading:
     file: SourceFile
     lines: Iterator[list[Token]]
     shown_path: str
+    identity: str
     line_shift: int = 0
     conditionals: list[_Conditional] = field(default_factory=list)
     outer_lines: int = 0
-    guard: str | None = None
+    guard: str = ""
 
 
 class Preprocessor:
-    def __init__(self, reporter: Reporter, options: Options) -> None:
+    """Until there is any text, `shortcut` is offered each header, and may do the reading of it."""
+
+    def __init__(self, reporter: Reporter, options: Options, state: State) -> None:
         self._reporter, self._options = reporter, options
-        self._flags = flags_for(reporter, options)
-        counter = count()
-        self._macros = library.macros_of(library.PREDEFINED) | {
-            "__LINE__": Macro([], compute=self._line_number),
-            "__FILE__": Macro([], compute=lambda *_: quote(self._reading.shown_path)),
-            "__COUNTER__": Macro([], compute=lambda *_: str(next(counter))),
-            "_Pragma": Macro([], arity=1, compute=self._pragma_operator),
-        }
-        self.ambience = Ambience(macros=self._macros)
-        self._expander = Expander(self._macros, reporter, options)
+        self.state, self._macros = state, state.macros
+        self.shortcut: Callable[[State, HeaderFile, int], bool] | None = None
+        self._expander = Expander(self._macros, reporter, options, self._compute, self._charge)
         self._stack: list[_Reading] = []
-        self._files: dict[str, SourceFile] = {}
-        self._once: set[SourceFile] = set()
-        self._guards: dict[SourceFile, str] = {}
-        self._pushed_macros: dict[str, list[Macro | None]] = {}
-        self._pushed_packings: list[int] = []
-        self._main = self._reading = self._open(reporter.sources.files[0])
-        if self._flags.directives:
-            self._open(reporter.sources.add(_COMMAND_LINE, "\n".join(self._flags.directives)))
+
+    @classmethod
+    def of_program(cls, reporter: Reporter, options: Options) -> Self:
+        flags = flags_for(reporter, options)
+        macros = library.macros_of(library.PREDEFINED) | _COMPUTED
+        self = cls(reporter, options, State(macros=macros, search=Search(flags.folders, options)))
+        self._open(reporter.sources.files[0])
+        if flags.directives:
+            self._open(reporter.sources.add(_COMMAND_LINE, "\n".join(flags.directives)))
+        return self
 
     def __iter__(self) -> Iterator[list[Token]]:
         lines, expand = self._text_lines(), self._expander.expand
         for line in lines:
+            self.shortcut = None
             yield expand(line, lines)
 
-    def _open(self, file: SourceFile) -> _Reading:
-        self._stack.append(_Reading(file, scan(file.text, file.base), file.path))
-        return self._stack[-1]
+    def enter(self, header: HeaderFile) -> None:
+        self._open(self.state.include(header, self._reporter.sources).file, header.identity)
+
+    def _open(self, file: SourceFile, identity: str = "") -> None:
+        self._reading = _Reading(file, scan(file.text, file.base), file.path, identity)
+        self._stack.append(self._reading)
+
+    def _charge(self, span: Span, tokens: int) -> None:
+        self.state.tokens += tokens
+        if self.state.tokens > (limit := self._options.max_file_tokens):
+            problem = f"the file expands to more than {limit:,} tokens (--max-file-tokens)"
+            raise LimitExceeded(span, problem)
 
     def _text_lines(self) -> Iterator[list[Token]]:
-        stack, charge = self._stack, self._expander.charge
+        stack, charge = self._stack, self._charge
         while stack:
             reading = self._reading = stack[-1]
             conditionals = reading.conditionals
@@ -106,9 +146,10 @@ class Preprocessor:
         for conditional in reading.conditionals:
             opening = conditional.opening
             self._reporter.error(opening.span, f"this `#{opening.value}` has no `#endif`")
-        if reading.guard and reading.outer_lines == 1:
-            self._guards[reading.file] = reading.guard
-        if reading is self._main and not reading.outer_lines:
+        if reading.identity and reading.guard and reading.outer_lines == 1:
+            included = self.state.included
+            included[reading.identity] = replace(included[reading.identity], guard=reading.guard)
+        if reading.file is self._reporter.sources.files[0] and not reading.outer_lines:
             self._reporter.error((0, 0), "there is no C program in this file")
 
     def _obey(self, line: list[Token]) -> None:
@@ -148,7 +189,7 @@ class Preprocessor:
             conditionals.pop()
             return
         if len(conditionals) == 1:
-            self._reading.guard = None
+            self._reading.guard = ""
         current = conditionals[-1]
         current.taking = False
         if current.has_else:
@@ -163,7 +204,7 @@ class Preprocessor:
         tokens = self._answer(self._expander.expand(self._answer(operands), condition=True))
         if not tokens:
             raise Malformed(name.span, f"`#{name.value}` needs a condition")
-        return holds(tokens, self._reporter, self._options, self.ambience.lenient)
+        return holds(tokens, self._reporter, self._options, self.state.lenient)
 
     def _answer(self, condition: list[Token]) -> list[Token]:
         """The condition with 1 or 0 in place of each `defined` and `__has_include`."""
@@ -173,7 +214,7 @@ class Preprocessor:
             if token.value == "defined":
                 answer = _macro_name(token, _operand(token, tokens)) in self._macros
             elif token.value in ("__has_include", "__has_include_next"):
-                answer = self._locate(token, _operand(token, tokens))[1] is not None
+                answer = not isinstance(self._locate(token, _operand(token, tokens))[1], Missing)
             else:
                 answered.append(token)
                 continue
@@ -190,61 +231,47 @@ class Preprocessor:
     def _include(self, name: Token, operands: list[Token]) -> None:
         header, found = self._locate(name, operands)
         span = operands[0].start, operands[-1].end
-        if found is None:
-            self.ambience.lenient = True
-            advice = "; give its folder with -I" if self._options.read_files else ""
-            self._reporter.warning(span, f"cannot find the header {header}{advice}")
+        if isinstance(found, Missing):
+            self.state.lenient = True
+            self._reporter.warning(span, f"cannot find the header {header}{found.advice}")
         elif isinstance(found, library.Header):
-            self.ambience.lenient |= found.partial
+            self.state.lenient |= found.partial
             unchecked = header == "assert.h" and "NDEBUG" in self._macros
             self._macros.update(library.macros_of("(assert.h,NDEBUG)" if unchecked else header))
+        elif found.problem:
+            self.state.lenient = True
+            raise Malformed(span, f"{found.path}: {found.problem}")
         else:
-            self._expander.charge(span, _COST_OF_INCLUDE)
-            try:
-                file = self._load(found)
-            except CognirError as error:
-                self.ambience.lenient = True
-                raise Malformed(span, f"{found}: {error}") from None
-            if file in self._once or self._guards.get(file) in self._macros:
-                return
-            if len(self._stack) > (limit := self._options.max_include_depth):
-                problem = f"headers are included more than {limit} deep (--max-include-depth)"
-                raise LimitExceeded(span, problem)
-            if name.value == "import":
-                self._once.add(file)
-            self._open(file)
+            self._include_file(span, found, once=name.value == "import")
 
-    def _load(self, path: Path) -> SourceFile:
-        identity = os.path.realpath(path)
-        if identity not in self._files:
-            text = read_source(path, self._options)
-            self._files[identity] = self._reporter.sources.add(str(path), text)
-        return self._files[identity]
+    def _include_file(self, span: Span, header: HeaderFile, once: bool) -> None:
+        self._charge(span, _COST_OF_INCLUDE)
+        known = self.state.included.get(header.identity)
+        if known and (known.once or known.guard in self._macros):
+            return
+        if (depth := len(self._stack)) > (limit := self._options.max_include_depth):
+            problem = f"headers are included more than {limit} deep (--max-include-depth)"
+            raise LimitExceeded(span, problem)
+        if once or not (self.shortcut and self.shortcut(self.state, header, depth)):
+            self.enter(header)
+        if once:
+            self._never_again()
 
-    def _locate(
-        self, name: Token, operands: list[Token]
-    ) -> tuple[str, Path | library.Header | None]:
-        """The header's name, and the file or the part of the library that it means."""
+    def _never_again(self) -> None:
+        if identity := self._reading.identity:
+            self.state.included[identity] = replace(self.state.included[identity], once=True)
+
+    def _locate(self, name: Token, operands: list[Token]) -> tuple[str, Answer]:
+        """The header's name, and what it means."""
         if operands and operands[0].type not in ("STRING_LITERAL", "LT"):
             operands = self._expander.expand(operands)
         spelled = spell(operands)
         header, closed, _ = spelled[1:].partition(">" if spelled.startswith("<") else '"')
         if not (spelled.startswith(("<", '"')) and header and closed):
             raise Malformed(name.span, f'`{name.value}` needs "a file" or <a file>')
-        standard = library.HEADERS.get(header)
-        if not self._options.read_files:
-            return header, standard
-        includer, folders = Path(self._reading.file.path), self._flags.folders
-        relative, onward = header.replace("\\", "/"), name.value.endswith("_next")
-        if onward:
-            passed = [at for at, folder in enumerate(folders) if folder / relative == includer]
-            folders = folders[passed[0] + 1 :] if passed else folders
-        elif spelled.startswith('"'):
-            folders = [includer.parent, *folders]
-        found = find_in(folders, relative) or standard
-        if not found and not onward and self._options.root:
-            found = find_nearest([relative], self._options.root, includer)
-        return header, found
+        quoted, onward = spelled.startswith('"'), name.value.endswith("_next")
+        request = Request(header, self._reading.file.path, quoted, onward)
+        return header, self.state.search.answer(request)
 
     def _line(self, name: Token, operands: list[Token]) -> None:
         number, *rest = self._expander.expand(operands) or [name]
@@ -255,38 +282,42 @@ class Preprocessor:
         if rest and rest[0].type == "STRING_LITERAL":
             reading.shown_path = rest[0].value[1:-1]
 
-    def _line_number(self, name: Token, _: list[list[Token]]) -> str:
-        line = self._reporter.sources.locate(name.span).line
-        return str(line + self._reading.line_shift)
-
-    def _message(self, name: Token, operands: list[Token]) -> None:
-        # A missing header is the likely cause of an `#error` that follows it.
-        fatal = name.value == "error" and not self.ambience.lenient
-        report = self._reporter.error if fatal else self._reporter.warning
-        report(name.span, f"#{name.value} {spell(operands)}")
-
-    def _pragma_operator(self, name: Token, arguments: list[list[Token]]) -> str:
+    def _compute(self, name: Token, arguments: list[list[Token]]) -> str:
+        if name.value == "__LINE__":
+            return str(self._reporter.sources.locate(name.span).line + self._reading.line_shift)
+        if name.value == "__FILE__":
+            return quote(self._reading.shown_path)
+        if name.value == "__COUNTER__":
+            self.state.counter += 1
+            return str(self.state.counter - 1)
         text = spell(self._expander.expand(arguments[0]))
         self._pragma(name, tokenize(text[1:-1].replace('\\"', '"')))
         return ""
 
+    def _message(self, name: Token, operands: list[Token]) -> None:
+        # A missing header is the likely cause of an `#error` that follows it.
+        fatal = name.value == "error" and not self.state.lenient
+        report = self._reporter.error if fatal else self._reporter.warning
+        report(name.span, f"#{name.value} {spell(operands)}")
+
     def _pragma(self, _: Token, operands: list[Token]) -> None:
+        state = self.state
         match [token.value for token in operands]:
             case ["once"]:
-                self._once.add(self._reading.file)
+                self._never_again()
             case ["push_macro", "(", quoted, ")"]:
-                self._pushed_macros.setdefault(quoted, []).append(self._macros.get(quoted[1:-1]))
-            case ["pop_macro", "(", quoted, ")"] if self._pushed_macros.get(quoted):
+                state.pushed_macros.setdefault(quoted, []).append(self._macros.get(quoted[1:-1]))
+            case ["pop_macro", "(", quoted, ")"] if state.pushed_macros.get(quoted):
                 self._macros.pop(quoted[1:-1], None)
-                if macro := self._pushed_macros[quoted].pop():
+                if macro := state.pushed_macros[quoted].pop():
                     self._macros[quoted[1:-1]] = macro
             case ["pack", "(", "pop", *_rest]:
-                self.ambience.packing = self._pushed_packings.pop() if self._pushed_packings else 0
+                state.packing = state.pushed_packings.pop() if state.pushed_packings else 0
             case ["pack", "(", *words, ")"]:
                 if words[:1] == ["push"]:
-                    self._pushed_packings.append(self.ambience.packing)
+                    state.pushed_packings.append(state.packing)
                 if not words or words[-1] in _PACKINGS:
-                    self.ambience.packing = int(words[-1]) if words else 0
+                    state.packing = int(words[-1]) if words else 0
 
 
 def _macro_name(directive: Token, operands: list[Token]) -> str:

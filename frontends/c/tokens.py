@@ -3,20 +3,20 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from cognir.metamodel.source import Span
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True)
 class Token:
     """`spaced` says that white space comes before it. A `frozen` name is never expanded again."""
 
     type: str
     value: str
-    start: int
-    end: int
+    start: int = field(compare=False)
+    end: int = field(compare=False)
     spaced: bool
     frozen: bool = False
 

@@ -234,6 +234,17 @@ def test_mutants_never_crash_and_always_verify(start):
     assert sum(bool(unit.errors) for unit in units) > 100
 
 
+def test_a_mutant_cut_into_header_and_program_reads_the_same_each_time(tmp_path):
+    rng = random.Random(3)
+    for number in range(60):
+        lines = mutate(rng, SEED_PROGRAM).splitlines()
+        cut, start = rng.randrange(len(lines)), rng.choice(["", '#include "gone.h"\n'])
+        (tmp_path / f"{number}.h").write_text(start + "\n".join(lines[:cut]), encoding="utf-8")
+        code = "\n".join([f'#include "{number}.h"', *lines[cut:]])
+        first, again = (lower(code, "c", tmp_path / "main.c") for _ in range(2))
+        assert (first, first.diagnostics) == (again, again.diagnostics)
+
+
 def test_judge_programs_are_read():
     programs = [row["code"] for row in data_rows("c-train.jsonl.gz")[::40]]
     units = [lower(code, "c", read_files=False) for code in programs]

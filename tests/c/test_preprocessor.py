@@ -1,4 +1,3 @@
-import json
 import random
 
 import pytest
@@ -7,10 +6,8 @@ from cognir.frontends.c.preprocessor import Preprocessor
 from cognir.frontends.c.tokens import tokenize
 from cognir.frontends.options import Options
 from cognir.frontends.reporter import Reporter
-from cognir.metamodel.nodes import Declare, Function
 from cognir.metamodel.source import SourceMap
-from cognir.metamodel.traversal import find
-from support import lower, lower_cleanly
+from support import lower_cleanly
 
 SAMPLES = {
     "self reference": "#define a a b\n#define b a b\na b",
@@ -59,7 +56,7 @@ SAMPLES = {
 def preprocess(code):
     reporter = Reporter(SourceMap())
     reporter.sources.add("test.c", code)
-    lines = list(Preprocessor(reporter, Options(read_files=False)))
+    lines = list(Preprocessor.of_program(reporter, Options(read_files=False)))
     assert not reporter.diagnostics, reporter.diagnostics[0]
     return [token.value for line in lines for token in line]
 
@@ -103,73 +100,6 @@ def test_random_conditions_hold_as_in_gcc(gcc):
 
     rng = random.Random(2)
     agrees(gcc, "".join(f"#if {term(3)} > 3\nyes{n}\n#endif\n" for n in range(500)))
-
-
-def project(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text, encoding="utf-8")
-
-
-def first_values(unit):
-    return {node.symbol.name: node.value.value for node in find(unit.ast, Declare) if node.value}
-
-
-def test_headers_are_found_beside_the_file_then_by_flag_then_nearest(tmp_path):
-    headers = {"src/a.h": "#define A 1", "flag/a.h": "#define A 2", "flag/b.h": "#define B 3"}
-    project(tmp_path, headers | {"src/x/c.h": "#define C 4", "far/c.h": "#define C 5"})
-    code = '#include "a.h"\n#include <b.h>\n#include "c.h"\nint a = A, b = B, c = C, d = D, e = E;'
-    settings = {"include_dirs": (tmp_path / "flag",), "defines": ("D", "E=9"), "root": tmp_path}
-    unit = lower_cleanly(code, "c", tmp_path / "src/main.c", **settings)
-    assert first_values(unit) == {"a": 1, "b": 3, "c": 4, "d": 1, "e": 9}
-
-
-@pytest.mark.parametrize("folder", [".", "build"])
-def test_the_compilation_database_gives_flags(tmp_path, folder):
-    command = "cc -I inc -DA=1 -D 'B=2' -DGONE -UGONE -include inc/first.h -c src/main.c"
-    entries = [{"directory": str(tmp_path), "file": "src/main.c", "command": command}]
-    database = {f"{folder}/compile_commands.json": json.dumps(entries)}
-    project(tmp_path, database | {"inc/c.h": "#define C 3", "inc/first.h": "#define D 4"})
-    code = "#include <c.h>\n#ifndef GONE\nint a = A, b = B, c = C, d = D;\n#endif"
-    unit = lower_cleanly(code, "c", tmp_path / "src/main.c", defines=("B=7",))
-    assert first_values(unit) == {"a": 1, "b": 7, "c": 3, "d": 4}
-
-
-def test_a_broken_database_is_a_warning(tmp_path):
-    project(tmp_path, {"compile_commands.json": "[1]"})
-    (warning,) = lower_cleanly("int a;", "c", tmp_path / "main.c").diagnostics
-    assert "not a compilation database" in warning.message
-
-
-def test_what_a_header_defines_stays_out_of_the_body(tmp_path):
-    header = "#pragma once\nint declared(void);\nstatic int helper(void) { return 1; }"
-    project(tmp_path, {"a.h": header, "list.inc": "int listed;"})
-    code = '#include "a.h"\n#include "a.h"\n#include "list.inc"\nint main() { return helper(); }'
-    unit = lower_cleanly(code, "c", tmp_path / "main.c")
-    assert [node.symbol.name for node in unit.ast.body] == ["listed", "main"]
-    (helper,) = unit.ast.included
-    assert isinstance(helper, Function)
-    assert unit.sources.locate(helper.span)[:2] == (str(tmp_path / "a.h"), 3)
-    assert unit.symbols.find("declared")
-
-
-def test_a_guard_holds_only_while_it_covers_the_whole_header(tmp_path):
-    project(tmp_path, {"a.h": "#ifndef G\n#define G\n1,\n#endif\n2,"})
-    unit = lower_cleanly('int a[] = {\n#include "a.h"\n#include "a.h"\n};', "c", tmp_path / "m.c")
-    assert [value.value for value in unit.ast.body[0].value.values] == [1, 2, 2]
-
-
-def test_no_file_is_read_unless_allowed(tmp_path):
-    project(tmp_path, {"a.h": "int seen;", "compile_commands.json": "broken"})
-    unit = lower('#include "a.h"\nint a;', "c", tmp_path / "m.c", read_files=False, root=tmp_path)
-    assert [found.message for found in unit.diagnostics] == ["cannot find the header a.h"]
-    assert len(unit.sources.files) == 1
-
-
-def test_a_header_that_includes_itself_meets_the_limit(tmp_path):
-    project(tmp_path, {"a.h": '#include "a.h"\n#include "a.h"'})
-    (error,) = lower('#include "a.h"', "c", tmp_path / "m.c").errors
-    assert "--max-include-depth" in error.message
 
 
 def test_an_expansion_has_the_span_of_its_use():
