@@ -3,12 +3,13 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from cognir.backends.features import stable_hash
 from cognir.clones.behaviour.fields import Field
 from cognir.clones.behaviour.sources import COMMON_STYLES, Style, styled_source
 from cognir.clones.behaviour.subject import TRIAL_BUDGET, plain_token
+from cognir.clones.fragments import Routine
 from cognir.interpreter.executable import Executable
 from cognir.interpreter.outcome import Result
 from cognir.interpreter.values import is_characters
@@ -20,26 +21,43 @@ from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
 from cognir.metamodel.traversal import children, walk
 from cognir.metamodel.unit import CompilationUnit
 
-Part = nodes.Function | nodes.Paragraph
 
+class Effort(NamedTuple):
+    """The most steps for one run of a part, and for all of its runs."""
+
+    a_run: int
+    in_all: int
+
+
+FOR_A_PROGRAM = Effort(TRIAL_BUDGET.max_steps, TRIAL_BUDGET.max_steps * len(COMMON_STYLES))
+# An estate has many routines, and the few that loop for long would take most of the time.
+FOR_A_ROUTINE = Effort(4000, 20_000)
 
 _FIRST_TRIES, _ELEMENTS = 3, 8
 _MOST_INPUTS, _DEEPEST_CALL = 64, 20
 _NUMBERS = (types.DecimalType, types.IntType, types.FloatType, types.EditedType, types.BoolType)
 
 
-def fingerprints(unit: CompilationUnit, parts: Sequence[Part]) -> list[list[int]]:
+def fingerprints(
+    unit: CompilationUnit, parts: Sequence[Routine], effort: Effort
+) -> list[list[int]]:
     """For each part, a hash of each telling value that it gives on each common input.
 
     A value tells nothing if it is its variable's usual one, or is only a copy of an input.
     """
     if unit.errors or not parts:
         return [[] for _ in parts]
-    executable = Executable([unit], TRIAL_BUDGET, [p.symbol for p in parts])
     everything = list(walk(*unit.ast.body))
     bodies = {n.symbol: n for n in everything if isinstance(n, nodes.Function | nodes.Paragraph)}
     constants = {n.symbol for n in everything if type(n) is nodes.Declare and _is_filled(n)}
-    return [_fingerprint(executable, part, _Inputs(part, bodies, constants)) for part in parts]
+    inputs = {part.symbol: _Inputs(part, bodies, constants) for part in parts}
+    # Given nothing, a part does the same each time.
+    entries = [entry for entry, its in inputs.items() if _values(its, 0, COMMON_STYLES[0])]
+    found = {}
+    if entries:
+        executable = Executable([unit], TRIAL_BUDGET, entries)
+        found = {e: _fingerprint(executable, e, inputs[e], effort) for e in entries}
+    return [found.get(part.symbol, []) for part in parts]
 
 
 def _is_filled(node: nodes.Declare) -> bool:
@@ -53,7 +71,9 @@ def _is_filled(node: nodes.Declare) -> bool:
 class _Inputs:
     """The variables that a part reads before it writes them, and what it compares each with."""
 
-    def __init__(self, part: Part, bodies: dict[Symbol, Part], constants: set[Symbol]) -> None:
+    def __init__(
+        self, part: Routine, bodies: dict[Symbol, Routine], constants: set[Symbol]
+    ) -> None:
         self.bodies, self.entered, self.depth = bodies, {part.symbol}, 0
         self.written = set(constants)
         self.read = dict.fromkeys(part.parameters if type(part) is nodes.Function else ())
@@ -178,19 +198,22 @@ def _results(result: Result) -> Iterator[tuple[str, Any]]:
     yield from (("<output>", result.stdout), ("<result>", result.returned))
 
 
-def _fingerprint(executable: Executable, part: Part, inputs: _Inputs) -> list[int]:
+def _fingerprint(
+    executable: Executable, entry: Symbol, inputs: _Inputs, effort: Effort
+) -> list[int]:
     written: dict[str, dict[int, str]] = {}
-    finished: list[int] = []
+    any_finished, spent = False, 0
     for seed, style in enumerate(COMMON_STYLES):
-        if seed == _FIRST_TRIES and not finished:
+        if (seed == _FIRST_TRIES and not any_finished) or spent >= effort.in_all:
             break
         values = _values(inputs, seed, style)
         try:
-            result = executable.run(entry=part.symbol, values=values)
+            result = executable.run(entry=entry, values=values, max_steps=effort.a_run)
         except CognirError:
             continue
+        spent += result.steps
         if result.outcome == "finished":
-            finished.append(seed)
+            any_finished = True
             copies = set(map(_spelled, values.values()))
             for name, value in _results(result):
                 if value is not None and (text := _spelled(value)) and text not in copies:

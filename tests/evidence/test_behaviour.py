@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import cognir
-from cognir.clones.behaviour.parts import fingerprints
+from cognir.clones.behaviour.parts import FOR_A_ROUTINE, fingerprints
 from cognir.clones.behaviour.profile import agreement, profile_of
 from cognir.clones.behaviour.shape import Shape
 from cognir.clones.behaviour.subject import Subject, plain_token
@@ -103,10 +103,12 @@ def test_parts_are_judged_by_what_they_write():
         "COPYING. MOVE A TO TOTAL MOVE 7 TO N"
     )
     squares, product, other, copying = map(
-        set, fingerprints(paragraphs, list(find(paragraphs.ast, nodes.Paragraph)))
+        set, fingerprints(paragraphs, list(find(paragraphs.ast, nodes.Paragraph)), FOR_A_ROUTINE)
     )
     function = c("", "int f(int x, int y) { return 9000 + x * x - y * y; }")
-    (ported,) = map(set, fingerprints(function, [next(find(function.ast, nodes.Function))]))
+    (ported,) = map(
+        set, fingerprints(function, [next(find(function.ast, nodes.Function))], FOR_A_ROUTINE)
+    )
     assert squares == product
     assert len(squares & ported) > len(squares) / 2 > len(squares & other)
     assert not copying
