@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cognir.backends.features import Features, structure_features
-from cognir.clones.behaviour.parts import Part, fingerprints
+from cognir.clones.behaviour.parts import FOR_A_PROGRAM, FOR_A_ROUTINE, fingerprints
 from cognir.clones.behaviour.profile import Profile, profile_of
 from cognir.clones.behaviour.subject import Subject, can_run
+from cognir.clones.fragments import Routine
 from cognir.clones.kinds import KINDS, kinds_in
 from cognir.metamodel import nodes
 from cognir.metamodel.diagnostics import CognirError
@@ -18,6 +19,8 @@ from cognir.metamodel.unit import CompilationUnit
 
 if TYPE_CHECKING:
     from cognir.ml.models import Model, Vectors
+
+RUNNING_EFFORT = 10
 
 _HIGHEST_THRESHOLD = 0.999
 _MOST_WAYS_IN = 8
@@ -40,6 +43,11 @@ class Describer:
     reader: Callable[[CompilationUnit], Any] | None
     probing: bool = True
 
+    @property
+    def effort(self) -> int:
+        """About how many times as long as parsing it takes."""
+        return RUNNING_EFFORT if "behaviour" in self.kinds else 2
+
     @headroom()
     def program(self, unit: CompilationUnit) -> Description:
         """A program that reads no input is run on values for its variables, as a part is."""
@@ -49,17 +57,16 @@ class Describer:
             if subject.shape.reads:
                 description.profile = profile_of(subject, self.probing)
             else:
-                found = fingerprints(unit, _ways_in(unit))
+                found = fingerprints(unit, _ways_in(unit), FOR_A_PROGRAM)
                 description.profile = Profile(sorted({hashed for each in found for hashed in each}))
         return description
 
     @headroom()
-    def parts(self, unit: CompilationUnit, parts: Sequence[Part]) -> list[Description]:
+    def parts(self, unit: CompilationUnit, parts: Sequence[Routine]) -> list[Description]:
         descriptions = [self._static(_alone(unit, part)) for part in parts]
         if "behaviour" in self.kinds:
-            for description, fingerprint in zip(
-                descriptions, fingerprints(unit, parts), strict=True
-            ):
+            found = fingerprints(unit, parts, FOR_A_ROUTINE)
+            for description, fingerprint in zip(descriptions, found, strict=True):
                 description.profile = Profile(fingerprint)
         return descriptions
 
@@ -70,7 +77,7 @@ class Describer:
         return Description(features, self.reader(unit) if self.reader else None)
 
 
-def _ways_in(unit: CompilationUnit) -> list[Part]:
+def _ways_in(unit: CompilationUnit) -> list[Routine]:
     """The main program, or those of its paragraphs that nothing in it performs or goes to."""
     main = next(f for f in find(unit.ast, nodes.Function) if f.symbol is unit.ast.entry)
     jumps = (node for node in walk(main) if isinstance(node, nodes.Perform | nodes.Goto))
@@ -79,7 +86,7 @@ def _ways_in(unit: CompilationUnit) -> list[Part]:
     return [*unused[:_MOST_WAYS_IN]] or [main]
 
 
-def _alone(unit: CompilationUnit, part: Part) -> CompilationUnit:
+def _alone(unit: CompilationUnit, part: Routine) -> CompilationUnit:
     """The part as a unit's only function."""
     function = (
         part

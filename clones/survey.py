@@ -30,6 +30,10 @@ class Surveyor:
     min_statements: int
     folders: tuple[Path, ...] = ()
 
+    @property
+    def effort(self) -> int:
+        return self.describer.effort if self.describer else 1
+
     def survey(self, unit: CompilationUnit) -> Survey:
         dissection = dissect(unit)
         own, *included = dissection.outlines

@@ -1,7 +1,6 @@
 """One job over many programs, on all cores."""
 
 import os
-import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -17,8 +16,7 @@ Row = TypeVar("Row")
 _BATCH_BYTES = 32_000
 _BYTES_FOR_A_PROGRAM = 200
 _BATCHES_AHEAD = 8
-
-_workers_job: Callable[[Program], Any]
+_MOST_WORKERS = 61 if os.name == "nt" else 1024  # Windows can wait for no more
 
 
 def cores() -> int:
@@ -26,14 +24,18 @@ def cores() -> int:
 
 
 def run_job(
-    job: Callable[[Program], Row], programs: Iterable[Program], jobs: int | None = None
+    job: Callable[[Program], Row],
+    programs: Iterable[Program],
+    jobs: int | None = None,
+    effort: int = 1,
 ) -> Iterator[Row]:
     """The job's row for each program, in the programs' order, holding only a few at a time.
 
     The job and its rows must pickle. Work too small to share is done in this process.
+    `effort` is about how many times as long as parsing the job takes.
     """
-    jobs = jobs or cores()
-    batches = batches_of(programs, _BATCH_BYTES)
+    jobs = min(jobs or cores(), _MOST_WORKERS)
+    batches = batches_of(programs, _BATCH_BYTES // effort)
     first = list(islice(batches, max(jobs, 3)))
     if jobs == 1 or len(first) < 3:
         for batch in chain(first, batches):
@@ -45,17 +47,23 @@ def run_job(
 def _run_in_pool(
     job: Callable[[Program], Row], batches: Iterator[list[Program]], workers: int
 ) -> Iterator[Row]:
-    # Imported here because it takes longer than parsing a small file.
+    # Imported here because that takes longer than parsing a small file.
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import Pipe
 
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(job,))
+    from cognir.corpus import worker
+
+    dismissal, dismiss = Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, initializer=worker.start, initargs=(job, dismissal))
     try:
-        submitted = (pool.submit(_run_batch, batch) for batch in batches)
+        submitted = (pool.submit(worker.run_batch, batch) for batch in batches)
         yield from results_in_order(submitted, lambda: workers * _BATCHES_AHEAD)
     except BrokenProcessPool as error:
         raise CognirError("a worker was killed; if memory ran out, try fewer --jobs") from error
     finally:
-        pool.shutdown(cancel_futures=True)
+        with dismissal, dismiss:
+            dismiss.send_bytes(b"go")
+            pool.shutdown(cancel_futures=True)
 
 
 def results_in_order(futures: Iterator[Any], ahead: Callable[[], int]) -> Iterator[Any]:
@@ -64,27 +72,6 @@ def results_in_order(futures: Iterator[Any], ahead: Callable[[], int]) -> Iterat
     while pending:
         yield from pending.popleft().result()
         pending += islice(futures, max(ahead() - len(pending), 0))
-
-
-def _start_worker(job: Callable[[Program], Any]) -> None:
-    """Keep the job, which may be large. Leave Ctrl-C to the parent, and never outlive it."""
-    global _workers_job
-    _workers_job = job
-    from multiprocessing import parent_process
-    from threading import Thread
-
-    def follow_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    Thread(target=follow_parent, daemon=True).start()
-
-
-def _run_batch(batch: list[Program]) -> list[Any]:
-    return [_workers_job(program) for program in batch]
 
 
 def batches_of(programs: Iterable[Program], batch_bytes: int) -> Iterator[list[Program]]:

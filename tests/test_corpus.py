@@ -2,11 +2,14 @@
 
 import gzip
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 from itertools import count, islice
+from operator import attrgetter
+from threading import Event
 
 import pytest
 
@@ -124,8 +127,6 @@ def endless_programs():
 
 
 def test_a_job_streams_and_keeps_the_order():
-    from operator import attrgetter
-
     assert list(islice(run_job(attrgetter("index"), endless_programs(), 2), 500)) == [*range(500)]
 
 
@@ -136,6 +137,19 @@ def die(_):
 def test_a_killed_worker_is_an_error():
     with pytest.raises(cognir.CognirError, match="worker was killed"):
         list(run_job(die, endless_programs(), 2))
+
+
+def stall_after_the_first_few(program):
+    if program.index > 10:
+        Event().wait()
+    return program.index
+
+
+def test_workers_drop_their_work_when_no_more_is_wanted():
+    rows = run_job(stall_after_the_first_few, endless_programs(), 2)
+    assert next(rows) == 0
+    rows.close()
+    assert multiprocessing.active_children() == []
 
 
 def test_the_export_is_the_same_with_any_jobs_and_under_spawn(tmp_path):

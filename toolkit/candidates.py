@@ -35,7 +35,8 @@ class Candidates(list[Candidate]):
     def __init__(self, paths: Paths, evidence: Evidence, **settings: Unpack[BatchSettings]) -> None:
         self.batch = Batch(paths, **settings)
         programs = list(self.batch.programs())
-        outcomes = self.batch.outcomes(partial(_describe, evidence.describer), programs)
+        describer = evidence.describer
+        outcomes = self.batch.outcomes(partial(_describe, describer), programs, describer.effort)
         any_readable = False
         for program, outcome in zip(programs, self.batch.watched(outcomes), strict=True):
             any_readable |= not outcome.failed

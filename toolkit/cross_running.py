@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from cognir.clones.behaviour.profile import Profile
-from cognir.clones.evidence import Description
+from cognir.clones.evidence import RUNNING_EFFORT, Description
 from cognir.clones.ranker import Challenges, agreements
 from cognir.corpus.program import Program
 from cognir.metamodel.unit import CompilationUnit
@@ -15,12 +15,15 @@ def cross_run(
     batch: Batch, programs: Mapping[Description, Program], challenges: Challenges
 ) -> dict[Description, Sequence[float]]:
     """The agreements of those of the `programs` that are challenged."""
-    runners = [runner for runner in programs if runner in challenges]
+    if not (runners := [runner for runner in programs if runner in challenges]):
+        return {}
     profiles = {
         programs[runner]: (runner.profile, [other.profile for other in challenges[runner]])
         for runner in runners
     }
-    outcomes = batch.outcomes(partial(_agreements, profiles), [programs[r] for r in runners])
+    to_run = [programs[runner] for runner in runners]
+    outcomes = batch.outcomes(partial(_agreements, profiles), to_run, RUNNING_EFFORT)
+    outcomes = batch.with_bar(outcomes, "running the likeliest pairs", len(runners))
     return {runner: outcome.result for runner, outcome in zip(runners, outcomes, strict=True)}
 
 

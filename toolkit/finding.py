@@ -110,7 +110,7 @@ class Selection:
         )
 
 
-def survey_with(surveyor: Surveyor, _: Program, unit: CompilationUnit) -> Survey:
+def _survey(surveyor: Surveyor, _: Program, unit: CompilationUnit) -> Survey:
     return surveyor.survey(unit)
 
 
@@ -125,7 +125,9 @@ class _Estate:
         describer = evidence.describer if evidence else None
         surveyor = Surveyor(describer, min_statements, selection.folders)
         programs = list(selection.programs())
-        outcomes = batch.watched(batch.outcomes(partial(survey_with, surveyor), programs))
+        outcomes = batch.watched(
+            batch.outcomes(partial(_survey, surveyor), programs, surveyor.effort)
+        )
         own: dict[tuple[str, str], Outline] = {}
         included: dict[tuple[str, str], Outline] = {}
         for program, outcome in zip(programs, outcomes, strict=True):

@@ -191,7 +191,9 @@ class _Update:
         describer = replace(self.evidence.describer, probing=False)
         surveyor = Surveyor(describer, _MIN_STATEMENTS, selection.folders)
         changed = self._changed(selection.programs())
-        outcomes = self.batch.watched(self.batch.outcomes(partial(_read, surveyor), changed))
+        outcomes = self.batch.watched(
+            self.batch.outcomes(partial(_read, surveyor), changed, surveyor.effort)
+        )
         while some := list(islice(outcomes, _PROGRAMS_AT_ONCE)):
             _embed(self.evidence, [outcome.result[0] for outcome in some])
             for outcome in some:

@@ -71,29 +71,35 @@ class Batch:
         return find_programs(self.paths, self._language, self.options)
 
     def outcomes(
-        self, task: Task[Result], programs: Iterable[Program]
+        self, task: Task[Result], programs: Iterable[Program], effort: int = 1
     ) -> Iterator[Outcome[Result]]:
+        """`effort` is about how many times as long as parsing the task takes."""
         job = partial(_outcome, task, self.options)
         if self._scheduler:
             from cognir.corpus.cluster import run_on_cluster
 
             return run_on_cluster(job, programs, self._scheduler)
-        return run_job(job, programs, self._jobs)
+        return run_job(job, programs, self._jobs, effort)
 
     def watched(self, outcomes: Iterator[Outcome[Result]]) -> Iterator[Outcome[Result]]:
         """The same outcomes, with their diagnostics reported and their progress shown."""
-        has_bar = self._progress and sys.stderr.isatty()
-        for outcome in self._with_bar(outcomes) if has_bar else outcomes:
+        for outcome in self.with_bar(outcomes):
             if self._report:
                 for diagnostic in outcome.diagnostics:
                     self._report(diagnostic)
             yield outcome
 
-    def _with_bar(self, outcomes: Iterator[Outcome[Result]]) -> Iterator[Outcome[Result]]:
+    def with_bar(
+        self, outcomes: Iterator[Outcome[Result]], doing: str = "", total: int | None = None
+    ) -> Iterator[Outcome[Result]]:
+        """By default the `total` is all the programs."""
+        if not (self._progress and sys.stderr and sys.stderr.isatty()):
+            yield from outcomes
+            return
         from tqdm import tqdm
 
-        total = count_programs(self.paths, self._language, self.options)
-        with tqdm(total=total, unit=" programs", leave=False) as bar:
+        total = total or count_programs(self.paths, self._language, self.options)
+        with tqdm(desc=doing, total=total, unit=" programs", leave=False) as bar:
             for outcome in outcomes:
                 if outcome.diagnostics:
                     bar.clear()
