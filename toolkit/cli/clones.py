@@ -18,7 +18,6 @@ from cognir.metamodel.diagnostics import printable
 if TYPE_CHECKING:
     from cognir.clones.lookup import Nearest, Place
 
-_FORMATS = ("text", "json", "csv", "sarif", "html")
 _existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 _exclude_option = click.option(
     "--exclude",
@@ -30,9 +29,7 @@ _exclude_option = click.option(
 
 @click.command()
 @options.paths_argument
-@click.option(
-    "--format", type=click.Choice(_FORMATS), help="By default the output's ending, or else text."
-)
+@options.format_option("text", "json", "csv", "sarif", "html")
 @options.output_option
 @evidence_options
 @options.limit_option("min_statements", 5, "The fewest statements in a clone.")
@@ -62,14 +59,12 @@ def clones(
     cognir clones src/ --exclude vendor --baseline known.json --fail-over 0
     """
     inputs = [*paths, *filter(None, [settings["baseline"]])]
-    ending = output.suffix.lower().removeprefix(".") if output else ""
     if output:
         from cognir.files import check_output
 
         check_output(output, inputs)
     with reporting() as report:
         findings = cognir.find_clones(paths, progress=True, report=report, **settings)
-        format = format or (ending if ending in _FORMATS else "text")
         emit([cognir.clone_report(findings, format)], output, inputs)
     if fail_over is not None and findings.saved_lines > fail_over:
         saved = plural(findings.saved_lines, "line")

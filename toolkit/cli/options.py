@@ -11,6 +11,7 @@ from cognir.frontends.options import Options
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _DEFAULTS = Options()
+_OTHER_ENDINGS = {"jsonl": "json", "ndjson": "json", "htm": "html", "gv": "dot"}
 _LIMITS = {
     "max_source_bytes": "The largest source file.",
     "max_nesting": "The deepest nesting of statements or expressions.",
@@ -38,8 +39,17 @@ def limit_option(name: str, default: int, meaning: str) -> Callable[[Command], C
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
+    def by_ending(context: click.Context, _: click.Parameter, given: str | None) -> str:
+        name = Path(context.params.get("output") or "").name.lower().removesuffix(".gz")
+        ending = name.rpartition(".")[2]
+        ending = _OTHER_ENDINGS.get(ending, ending)
+        return given or (ending if ending in formats else formats[0])
+
     return click.option(
-        "--format", type=click.Choice(formats), default=formats[0], show_default=True
+        "--format",
+        type=click.Choice(formats, case_sensitive=False),
+        callback=by_ending,
+        help=f"[as the ending of -o says, or else {formats[0]}]",
     )
 
 
@@ -60,6 +70,7 @@ output_option = click.option(
     "--output",
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
     callback=lambda _, __, path: None if path == Path("-") else path,
+    is_eager=True,  # --format looks at it
     help="Write to this file, whole or not at all.",
 )
 source_options = stack(
