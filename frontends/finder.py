@@ -43,4 +43,5 @@ def find_nearest(names: Iterable[str], root: Path, includer: Path) -> Path | Non
             if tuple(part.casefold() for part in parts[-len(tail) :]) == tail:
                 shared = sum(takewhile(bool, map(eq, home, parts[:-1])))
                 found.append((-shared, len(parts), preference, path))
-    return next((path for *_, path in sorted(found) if path.is_file()), None)
+    # Unlike the method of Path, this does not raise in a folder that cannot be entered.
+    return next(filter(os.path.isfile, (path for *_, path in sorted(found))), None)

@@ -1,6 +1,7 @@
 """The arithmetic of `#if`, in which every integer has 64 bits and every name is 0."""
 
 from dataclasses import replace
+from typing import cast
 
 from pycparser import c_ast
 
@@ -8,7 +9,7 @@ from cognir.frontends.c import literals
 from cognir.frontends.c.constants import CALCULATE, UNARY
 from cognir.frontends.c.conversions import INT128, ULONG, is_signed, wrap
 from cognir.frontends.c.parser import Parser
-from cognir.frontends.c.syntax import Ambience, Choice, Malformed, Node
+from cognir.frontends.c.syntax import Ambience, Choice, Malformed, Node, left_spine
 from cognir.frontends.c.tokens import Token, is_name
 from cognir.frontends.options import Options
 from cognir.frontends.reporter import Reporter
@@ -42,7 +43,11 @@ class _Evaluator:
             type = LONG if node.op == "!" else type
             return wrap(int(UNARY[node.op](value)), type), type
         if isinstance(node, c_ast.BinaryOp):
-            return self._binary(node, live)
+            first, steps = left_spine(node)
+            result = self.value(first, live)
+            for step in steps:
+                result = self._binary(step, *result, live)
+            return result
         if isinstance(node, c_ast.ExprList):
             return [self.value(part, live) for part in node.exprs][-1]
         if isinstance(node, Choice):
@@ -59,8 +64,7 @@ class _Evaluator:
         unsigned = "u" in node.value.lower() and not is_signed(type)
         return int(value), ULONG if unsigned or type is INT128 or value >= 2**63 else LONG
 
-    def _binary(self, node: Node, live: bool) -> tuple[int, Type]:
-        left, type = self.value(node.left, live)
+    def _binary(self, node: Node, left: int, type: Type, live: bool) -> tuple[int, Type]:
         if node.op in ("&&", "||"):
             decided = bool(left) == (node.op == "||")
             right = self.value(node.right, live and not decided)[0]
@@ -78,7 +82,7 @@ class _Evaluator:
         return wrap(CALCULATE[node.op](left, right), type), type
 
     def _choice(self, node: Choice, live: bool) -> tuple[int, Type]:
-        chosen, type = None, _common(LONG, LONG)
+        chosen, type = None, cast(Type, LONG)
         for test, consequence, _ in [*node.arms, (None, node.otherwise, None)]:
             undecided = live and chosen is None
             taken = test is None or self.value(test, undecided)[0] != 0

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from array import array
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from cognir.frontends.c.conversions import INTEGERS, wrap
 from cognir.metamodel import nodes
 from cognir.metamodel.operators import COMPARISONS, terms
 from cognir.metamodel.symbols import Symbol
-from cognir.metamodel.types import ArrayType, BoolType, FloatType, PointerType, Type
+from cognir.metamodel.types import FLOAT, ArrayType, BoolType, FloatType, PointerType, Type
 
 _WIDEST = 128
 
@@ -56,7 +57,7 @@ def evaluate(node: nodes.Expression, variables: Mapping[Symbol, int]) -> int | f
     """The value, given those of some `const` variables. Raises `NotConstant` if it has none."""
     match node:
         case nodes.Number():
-            return node.value if isinstance(node.value, int) else float(node.value)
+            return node.value if isinstance(node.value, int) else _convert(node, float(node.value))
         case nodes.Ident() if node.symbol in variables:
             return variables[node.symbol]
         case nodes.Named():
@@ -87,7 +88,7 @@ def integer_or_none(node: nodes.Expression) -> int | None:
 
 def _convert(node: nodes.Expression, value: int | float) -> int | float:
     if isinstance(node.type, FloatType):
-        return float(value)
+        return array("f", [value])[0] if node.type.size == FLOAT.size else float(value)
     if isinstance(node.type, BoolType):
         return int(value != 0)
     if isinstance(node.type, (*INTEGERS, PointerType)) and math.isfinite(value):

@@ -24,7 +24,7 @@ Rule = TypeVar("Rule")
 
 EXPRESSIONS: dict[type, ExpressionRule] = {}
 STATEMENTS: dict[type, StatementRule] = {}
-_OF_PROGRAM = {"reporter", "options", "lenient", "module", "defined", "specified"}
+_OF_PROGRAM = {"reporter", "options", "lenient", "module", "defined", "specified", "depths"}
 
 
 def lowers(table: dict[type, Rule], *classes: type) -> Callable[[Rule], Rule]:
@@ -89,12 +89,13 @@ class Context:
         self.defined: Mapping[str, Node] = {}
         self.linked: dict[str, Symbol] = {}
         self.definitions: dict[Symbol, Statement] = {}
-        self.mentions: dict[Symbol, set[Symbol]] = {}
+        self.mentions: dict[Symbol, set[Symbol] | None] = {}
         self.placed_labels: set[Symbol] = set()
         self.unprototyped: set[Symbol] = set()
         self.missing: dict[tuple[str, SymbolKind], Symbol] = {}
         self.values: dict[Symbol, int] = {}
         self.specified: WeakKeyDictionary[Node, Type] = WeakKeyDictionary()
+        self.depths: dict[int, tuple[Type, int]] = {}
         self.members: dict[Type, dict[str, list[Symbol]]] = {}
         # What the IR's types do not say. Equal types may differ in it, hence the ids.
         self.truth_bits: dict[int, Symbol] = {}

@@ -1,6 +1,7 @@
-"""C's rules for types on x86-64: promotions, the usual conversions, decay and alignment."""
+"""C's rules for types on x86-64: promotions, the usual conversions and decay."""
 
 from decimal import Decimal
+from itertools import islice
 
 from cognir.metamodel.nodes import (
     AddressOf,
@@ -49,6 +50,8 @@ INTEGERS = (IntType, BoolType, BitFieldType)
 NUMBERS = (*INTEGERS, FloatType)
 SCALARS = (*NUMBERS, PointerType)
 AGGREGATES = (ArrayType, RecordType)
+
+_MOST_NODES_REPEATED = 100
 
 
 def promote(type: Type) -> Type:
@@ -145,6 +148,11 @@ def has_effects(value: Expression) -> bool:
         or (isinstance(node, Binary) and node.operator == "=")
         for node in walk(value)
     )
+
+
+def is_repeatable(value: Expression) -> bool:
+    """Whether it may be written out again. Copies of a large one would outgrow the source."""
+    return not has_effects(value) and not any(islice(walk(value), _MOST_NODES_REPEATED, None))
 
 
 def describe(type: Type) -> str:

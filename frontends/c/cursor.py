@@ -247,11 +247,12 @@ class Cursor(CParser):  # type: ignore[misc]
     def _try_attribute(self) -> None:
         """An attribute is met while looking ahead, so a fault in it spoils nothing around it."""
         depth, scopes = len(self._open), len(self._scope_stack)
+        self._enter("attribute")
         try:
             self._parse_attribute()
         except Malformed as fault:
             self._reporter.error(fault.span, fault.message)
-            del self._open[depth:], self._scope_stack[scopes:]
+        del self._open[depth:], self._scope_stack[scopes:]
 
     # attribute : '__attribute__' '(' '(' (name ('(' argument, ... ')')?), ... ')' ')'
     def _parse_attribute(self) -> None:

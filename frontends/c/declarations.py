@@ -217,6 +217,7 @@ def _function_symbol(cx: Context, declaration: Node, span: Span, type: FunctionT
 def _parameters(cx: Context, definition: Node) -> list[Symbol]:
     listed = definition.decl.type.args
     old_style = {each.name: each for each in definition.param_decls if isinstance(each, c_ast.Decl)}
+    old_style.pop(None, None)  # as in `struct s;`, which declares no parameter
     parameters = []
     for node in listed.params if listed else ():
         if isinstance(node, c_ast.EllipsisParam):

@@ -1,6 +1,7 @@
 """From specifiers and declarators to types, and from the library's names to symbols."""
 
 from copy import copy
+from dataclasses import replace
 from functools import cache
 
 from pycparser import c_ast
@@ -88,24 +89,22 @@ def type_of(cx: Context, declarator: Node) -> Type:
             type = _function(cx, type, layer)
         elif layer.attributes:
             type = _resized(cx, type, layer.attributes)
-    if len(layers) > 1:
-        _check_depth(cx, type, declarator.coord or node.type.coord)
+    if len(layers) > 1 and _depth(cx, type) > (limit := cx.options.max_nesting):
+        problem = f"this type is nested more than {limit} deep (--max-nesting)"
+        raise LimitExceeded(declarator.coord or node.type.coord, problem)
     return type
 
 
-def _check_depth(cx: Context, type: Type, span: Span) -> None:
-    level, limit = [type], cx.options.max_nesting
-    for _ in range(limit + 1):
-        inner: list[Type] = []
-        for each in level:
-            if isinstance(each, FunctionType):
-                inner += [each.result, *each.parameters]
-            elif isinstance(each, (ArrayType, PointerType)):
-                inner.append(each.element if isinstance(each, ArrayType) else each.target)
-        if not inner:
-            return
-        level = list({id(each): each for each in inner}.values())
-    raise LimitExceeded(span, f"this type is nested more than {limit} deep (--max-nesting)")
+def _depth(cx: Context, type: Type) -> int:
+    depth = 0
+    while isinstance(type, (ArrayType, PointerType)):
+        depth, type = depth + 1, type.element if isinstance(type, ArrayType) else type.target
+    if not isinstance(type, FunctionType):
+        return depth
+    if id(type) not in cx.depths:
+        parts = [_depth(cx, part) for part in (type.result, *type.parameters)]
+        cx.depths[id(type)] = type, 1 + max(parts)
+    return depth + cx.depths[id(type)][1]
 
 
 def name_span(declaration: Node) -> Span:
@@ -227,6 +226,14 @@ def _function(cx: Context, result: Type, node: Node) -> Type:
 
 
 def _resized(cx: Context, type: Type, attributes: list[Node]) -> Type:
+    """As in gcc, the vector is what a function returns, a pointer leads to or an array holds."""
+    if any(attribute.name == "vector_size" for attribute in attributes):
+        if isinstance(type, FunctionType):
+            return replace(type, result=_resized(cx, type.result, attributes))
+        if isinstance(type, PointerType):
+            return pointer_to(_resized(cx, type.target, attributes))
+        if isinstance(type, ArrayType):
+            return array_of(_resized(cx, type.element, attributes), type.length, count=type.count)
     for attribute in attributes:
         argument = attribute.arguments
         if attribute.name == "vector_size" and argument:
@@ -312,7 +319,8 @@ def _slot(cx: Context, member: Node, record: Node) -> Slot | None:
     elif not member.name and not (isinstance(type, RecordType) and " " not in type.name):
         return None
     if is_incomplete(cx, type) or isinstance(type, FunctionType):
-        cx.doubt(span, f"the member `{member.name}` is {c.describe(type)}, which has no size")
+        which = f"the member `{member.name}`" if member.name else "this member"
+        cx.doubt(span, f"{which} is {c.describe(type)}, which has no size")
         type = UNKNOWN
     field = Symbol(span, member.name or "", SymbolKind.FIELD, type)
     demanded = _demanded(cx, member.attributes, member.align)

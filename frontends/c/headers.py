@@ -1,7 +1,8 @@
-"""Where a project's headers are, and what its build says about a file."""
+"""What a project's build says about a file: where its headers are, and what is defined."""
 
 import json
 import os
+import re
 import shlex
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -30,7 +31,9 @@ def flags_for(reporter: Reporter, options: Options) -> Flags:
         source = Path(os.path.realpath(reporter.sources.files[0].path))
         if database := _find_database(source):
             try:
-                if entry := _entries(database, database.stat().st_mtime_ns).get(source):
+                status = database.stat()
+                version = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+                if entry := _entries(database, version).get(source):
                     _add_command(flags, *entry)
             except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
                 reporter.warning((0, 0), f"{database} is not a compilation database: {error!r}")
@@ -53,7 +56,7 @@ def _find_database(source: Path) -> Path | None:
 
 
 @lru_cache(maxsize=4)
-def _entries(database: Path, _modified: int) -> dict[Path, tuple[Path, str | list[str]]]:
+def _entries(database: Path, _version: object) -> dict[Path, tuple[Path, str | list[str]]]:
     """Each file's working folder and command. The first of its entries wins."""
     entries = {}
     for entry in reversed(json.loads(database.read_bytes())):
@@ -64,7 +67,10 @@ def _entries(database: Path, _modified: int) -> dict[Path, tuple[Path, str | lis
 
 
 def _add_command(flags: Flags, folder: Path, command: str | list[str]) -> None:
-    words = iter(shlex.split(command) if isinstance(command, str) else command)
+    if isinstance(command, str):
+        # On Windows a backslash escapes only a quote.
+        command = shlex.split(re.sub(r'\\(?!")', "/", command) if os.name == "nt" else command)
+    words = iter(command)
     for word in words:
         if flag := next(filter(word.startswith, _FLAGS), None):
             value = word.removeprefix(flag) or next(words, "")

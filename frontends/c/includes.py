@@ -69,6 +69,7 @@ class Search:
         path = find_in(folders, name)
         if not path and standard:
             return standard
+        path = path or next(filter(None, (_in_any_case(each, name) for each in folders)), None)
         if not path and root and not request.onward:
             path = find_nearest([name], root, Path(request.includer))
         if not path:
@@ -83,6 +84,21 @@ class Search:
             return HeaderFile(str(path), identity, read_source(path, self._options))
         except CognirError as error:
             return HeaderFile(str(path), identity, problem=str(error))
+
+
+def _in_any_case(folder: Path, name: str) -> Path | None:
+    """The file that Windows and macOS would find."""
+    path = folder
+    for part in Path(name).parts:
+        try:
+            names = os.listdir(path)  # noqa: PTH208 (a Path for each is slow)
+        except (OSError, ValueError):
+            return None
+        wanted = part.casefold()
+        if part not in names:
+            part = min((other for other in names if other.casefold() == wanted), default=part)
+        path /= part
+    return path if os.path.isfile(path) else None  # noqa: PTH113 (this one never raises)
 
 
 def _obstacle(candidates: list[Path]) -> str:

@@ -1,5 +1,6 @@
 """First values. Braces, their elision and designators all come down to values at offsets."""
 
+from bisect import bisect_left, insort
 from dataclasses import dataclass, replace
 from operator import add
 
@@ -14,7 +15,7 @@ from cognir.frontends.reporter import LimitExceeded
 from cognir.metamodel.nodes import Aggregate, Convert, Expression, Number, Text
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Symbol
-from cognir.metamodel.traversal import clone
+from cognir.metamodel.traversal import clone, walk
 from cognir.metamodel.types import (
     INT,
     UNKNOWN,
@@ -26,6 +27,8 @@ from cognir.metamodel.types import (
     UnknownType,
     array_of,
 )
+
+_NODES_IN_A_VALUE = 8  # a larger one counts as several when a range repeats it
 
 
 def first_value(cx: Context, type: Type, node: Node) -> Expression:
@@ -52,8 +55,8 @@ def first_value(cx: Context, type: Type, node: Node) -> Expression:
     length = filler.fill(type, 0, node)
     if isinstance(type, ArrayType) and type.length is None:
         type = array_of(type.element, length)
-    offsets = [offset for offset, values in filler.stored.items() for _ in values]
-    values = [value for values in filler.stored.values() for value in values]
+    offsets = [offset for offset, values in filler.stored.at.items() for _ in values]
+    values = [value for values in filler.stored.at.values() for value in values]
     if len(values) == 1 and isinstance(values[0], Text) and values[0].type == type:
         return values[0]
     if isinstance(type, RecordType):
@@ -121,12 +124,31 @@ class _Position:
         return element, self.offset + self.index * element.size
 
 
-class _Filler:
-    """`stored` has the values at each offset, where a later one overwrites what it covers."""
+class _Values:
+    """The values `at` each offset, where a later one overwrites what it covers."""
 
+    def __init__(self) -> None:
+        self.at: dict[int, list[Expression]] = {}
+        self._in_use: list[int] = []
+
+    def add(self, offset: int, value: Expression) -> None:
+        if not (values := self.at.setdefault(offset, [])):
+            insort(self._in_use, offset)
+        values.append(value)
+
+    def erase(self, offset: int, size: int) -> None:
+        """Forgets the values that lie within a part that is given anew."""
+        end = offset + size
+        covered = slice(bisect_left(self._in_use, offset), bisect_left(self._in_use, end))
+        for at in self._in_use[covered]:
+            self.at[at] = [value for value in self.at[at] if at + value.type.size > end]
+        self._in_use[covered] = filter(self.at.get, self._in_use[covered])
+
+
+class _Filler:
     def __init__(self, cx: Context) -> None:
         self.cx = cx
-        self.stored: dict[int, list[Expression]] = {}
+        self.stored = _Values()
         self._chosen: dict[tuple[Type, int], Symbol] = {}
         self._positions: dict[Symbol, int] = {}
         self._copies = 0
@@ -175,12 +197,12 @@ class _Filler:
         if is_first and isinstance(value, Text) and _holds_text(path[0].whole, value):
             # `{"text"}` fills the array whose braces these are.
             text = _fitted(self.cx, value, path[0].whole)
-            self.stored.setdefault(offset, []).append(text)
+            self.stored.add(offset, text)
             path[0].index = text.type.size // type.size - 1
             return True
         while isinstance(type, c.AGGREGATES) and value.type is not type:
             if isinstance(value, Text) and _holds_text(type, value):
-                self.stored.setdefault(offset, []).append(_fitted(self.cx, value, type))
+                self.stored.add(offset, _fitted(self.cx, value, type))
                 return True
             path.append(_Position(type, offset))
             if path[-1].is_past_end():
@@ -193,7 +215,7 @@ class _Filler:
     def _store(self, type: Type, offset: int, value: Expression) -> None:
         if not isinstance(type, UnknownType):
             value = c.converted(value, type)
-        self.stored.setdefault(offset, []).append(value)
+        self.stored.add(offset, value)
 
     def _place_designated(self, path: list[_Position], item: Node) -> None:
         shifts = [0]
@@ -207,29 +229,25 @@ class _Filler:
             else:
                 self._select_member(path, designator)
         type, offset = path[-1].part()
-        outer, self.stored = self.stored, {}
+        outer, self.stored = self.stored, _Values()
         try:
             self._place(path, item.expr)
         finally:
-            own, self.stored = self.stored, outer
-        self._charge(item.expr.coord, (len(shifts) - 1) * (len(own) - 1))
-        if len(shifts) > 1 and any(c.has_effects(v) for values in own.values() for v in values):
-            own = {offset: [self.cx.unsupported(item.expr.coord, "a repeated side effect", type)]}
+            own = [(at, value) for at, values in self.stored.at.items() for value in values]
+            self.stored = outer
+        if len(shifts) > 1:
+            nodes = sum(1 for _ in walk(*(value for _, value in own)))
+            weight = max(len(own) - 1, nodes // _NODES_IN_A_VALUE)
+            self._charge(item.expr.coord, (len(shifts) - 1) * weight)
+            if any(c.has_effects(value) for _, value in own):
+                effect = self.cx.unsupported(item.expr.coord, "a repeated side effect", type)
+                own = [(offset, effect)]
         is_whole = isinstance(item.expr, c_ast.InitList) or not isinstance(type, c.AGGREGATES)
         for shift in sorted(shifts):
             if is_whole and not isinstance(type, BitFieldType):
-                self._erase(offset + shift, type.size)
-            for at, values in own.items():
-                self.stored.setdefault(at + shift, []).extend(
-                    map(clone, values) if len(shifts) > 1 else values
-                )
-
-    def _erase(self, offset: int, size: int) -> None:
-        """Forgets the values that lie within a part that is given anew."""
-        covered = range(offset, offset + size)
-        for at in covered if size < len(self.stored) else [k for k in self.stored if k in covered]:
-            if at in self.stored:
-                self.stored[at] = [v for v in self.stored[at] if at + v.type.size > covered.stop]
+                self.stored.erase(offset + shift, type.size)
+            for at, value in own:
+                self.stored.add(at + shift, clone(value) if len(shifts) > 1 else value)
 
     def _charge(self, span: Span, copies: int) -> None:
         self._copies += max(copies, 0)
@@ -269,4 +287,4 @@ class _Filler:
             union = record, path[-1].offset
             if record in self.cx.unions and self._chosen.get(union, record.fields[0]) is not field:
                 self._chosen[union] = field
-                self._erase(path[-1].offset, record.size)
+                self.stored.erase(path[-1].offset, record.size)

@@ -5,7 +5,16 @@ from functools import reduce
 from pycparser import c_ast
 
 from cognir.frontends.c import conversions as c
-from cognir.frontends.c.context import STATEMENTS, Body, Context, Routine, Switch, lowers
+from cognir.frontends.c.context import (
+    STATEMENTS,
+    Body,
+    Context,
+    Routine,
+    Switch,
+    lowers,
+    store,
+    use,
+)
 from cognir.frontends.c.operations import kept
 from cognir.frontends.c.syntax import ComputedGoto, LocalLabels, Node
 from cognir.metamodel import nodes
@@ -14,9 +23,10 @@ from cognir.metamodel.operators import combine
 from cognir.metamodel.source import Span
 from cognir.metamodel.symbols import Origin, Symbol, SymbolKind
 from cognir.metamodel.traversal import clone, find
-from cognir.metamodel.types import ADDRESS, BOOL, VOID, UnknownType
+from cognir.metamodel.types import ADDRESS, BOOL, INT, VOID, UnknownType
 
 _NEVER_RETURN = {"exit", "_exit", "_Exit", "abort"}
+_MOST_DISPATCH_ARMS = 20_000
 
 
 def routine_of(cx: Context) -> Routine:
@@ -70,13 +80,32 @@ def _computed_goto(cx: Context, node: ComputedGoto, body: Body) -> None:
     span, target = node.coord, cx.value(node.target)
     if not isinstance(target, nodes.Ident):
         target = kept(cx, target, body)
+    body.append(_computed_dispatch(routine_of(cx), span, target))
+
+
+def _computed_dispatch(routine: Routine, span: Span, target: Expression) -> If:
+    """It gets its arms once the function's labels are known."""
     dispatch = If(span, [], [ExprStmt(span, nodes.Intrinsic(span, VOID, "abort", []))])
-    routine_of(cx).computed_gotos.append((dispatch, target))
-    body.append(dispatch)
+    routine.computed_gotos.append((dispatch, target))
+    return dispatch
+
+
+def _share_dispatch(cx: Context, routine: Routine, function: nodes.Function) -> None:
+    """Sends every computed `goto` through one test of the labels, as each would need them all."""
+    span = routine.symbol.span
+    label, address = cx.add(cx.label(span, "dispatch")), cx.temporary(span, ADDRESS)
+    for dispatch, target in routine.computed_gotos:
+        jump = [store(address, target), Goto(dispatch.span, label)]
+        dispatch.arms, dispatch.otherwise = [Arm(dispatch.span, Number(span, INT, 1), jump)], []
+    routine.computed_gotos.clear()
+    shared: Body = [Label(span, label), _computed_dispatch(routine, span, use(span, address))]
+    function.body.insert(0, If(span, [Arm(span, Number(span, INT, 0), shared)], []))
 
 
 def resolve_labels(cx: Context, routine: Routine, function: nodes.Function) -> None:
     """Finishes the jumps of a function, now that all its labels are known."""
+    if len(routine.computed_gotos) * len(routine.addresses) > _MOST_DISPATCH_ARMS:
+        _share_dispatch(cx, routine, function)
     for dispatch, target in routine.computed_gotos:
         span = dispatch.span
         for label, address in routine.addresses.items():
@@ -156,7 +185,7 @@ def _switch(cx: Context, node: Node, body: Body) -> None:
     span, routine, subject = node.coord, routine_of(cx), cx.value(node.cond)
     if not isinstance(subject.type, (*c.INTEGERS, UnknownType)):
         subject = cx.invalid(subject.span, f"`switch` cannot take {c.describe(subject.type)}")
-    if c.has_effects(subject):
+    if not c.is_repeatable(subject):
         subject = kept(cx, subject, body)
     switch = Switch(cx.label(span, "end"), c.promote(subject.type))
     outer, routine.switch = routine.switch, switch

@@ -18,8 +18,8 @@ from cognir.metamodel.types import CHAR, DOUBLE, FLOAT, INT, LONG, IntType, Type
 
 _INTEGER = re.compile(r"(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)(u?l{0,2}|l{1,2}u)", re.ASCII)
 _REAL = re.compile(
-    r"((?:\d+\.\d*|\.\d+)(?:e[+-]?\d+)?|\d+e[+-]?\d+|0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]+)p[+-]?\d+)"
-    r"([flq]?)",
+    r"((?:\d+\.\d*|\.\d+)(?:e[+-]?\d+)?|\d+e[+-]?\d+|0x(?:[\da-f]++\.?[\da-f]*|\.[\da-f]+)"
+    r"p[+-]?\d+)([flq]?)",
     re.ASCII,
 )
 _IMAGINARY = re.compile(r"[\d.e+-]+([ij][fl]?|[fl][ij])")

@@ -5,7 +5,7 @@ from pycparser import c_ast
 from cognir.frontends.c import conversions as c
 from cognir.frontends.c.constants import integer_or_none
 from cognir.frontends.c.context import EXPRESSIONS, Body, Context, lowers, store, use
-from cognir.frontends.c.syntax import Choice, Node
+from cognir.frontends.c.syntax import Choice, Node, left_spine
 from cognir.metamodel import nodes
 from cognir.metamodel.nodes import Binary, Convert, Expression, Number, Sequence
 from cognir.metamodel.operators import COMPARISONS, combine
@@ -44,11 +44,9 @@ def test(cx: Context, node: Node) -> Expression:
 
 @lowers(EXPRESSIONS, c_ast.BinaryOp)
 def _binary(cx: Context, node: Node) -> Expression:
-    spine = [node]
-    while isinstance(node := node.left, c_ast.BinaryOp):
-        spine.append(node)
-    result = cx.value(node)
-    for step in reversed(spine):
+    first, steps = left_spine(node)
+    result = cx.value(first)
+    for step in steps:
         result = operate(cx, step.coord, step.op, result, cx.value(step.right))
     return result
 
@@ -177,15 +175,14 @@ def _may_change(cx: Context, value: Expression, target: Expression) -> bool:
 def _may_write(cx: Context, call: nodes.Call, variable: Symbol | None) -> bool:
     """False only for a function, already lowered, that calls no other and never names it."""
     callee = call.callee.symbol if isinstance(call.callee, nodes.Ident) else None
-    if callee not in cx.definitions or callee is None:
+    if not callee or not isinstance(cx.definitions.get(callee), nodes.Function):
         return True
     if callee not in cx.mentions:
-        parts = walk(cx.definitions[callee])
-        cx.mentions[callee] = {part.symbol for part in parts if isinstance(part, nodes.Ident)}
-    return any(
-        symbol is variable or (symbol.kind is SymbolKind.FUNCTION and symbol is not callee)
-        for symbol in cx.mentions[callee]
-    )
+        named = {name.symbol for name in find(cx.definitions[callee], nodes.Ident)} - {callee}
+        calls_others = any(symbol.kind is SymbolKind.FUNCTION for symbol in named)
+        cx.mentions[callee] = None if calls_others else named
+    mentioned = cx.mentions[callee]
+    return mentioned is None or variable in mentioned
 
 
 def kept(cx: Context, value: Expression, before: Body) -> Expression:
@@ -239,7 +236,7 @@ def _choice(cx: Context, node: Choice) -> Expression:
         tested = test(cx, condition)
         if consequence is not None:
             value = cx.value(consequence)
-        elif c.has_effects(tested):
+        elif not c.is_repeatable(tested):
             value = use(tested.span, cx.temporary(tested.span, c.promote(tested.type)))
             tested = Binary(tested.span, value.type, "=", clone(value), tested)
         else:

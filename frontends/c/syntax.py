@@ -4,10 +4,21 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from pycparser import c_ast
+
 from cognir.metamodel.source import Span
 
 Node: TypeAlias = Any
 """A node of `pycparser.c_ast`, or of this module."""
+
+
+def left_spine(node: Node) -> tuple[Node, list[Node]]:
+    """The first operand of `a + b - c ...`, and each operation in turn, without recursion."""
+    steps = []
+    while isinstance(node, c_ast.BinaryOp):
+        steps.append(node)
+        node = node.left
+    return node, steps[::-1]
 
 
 class Malformed(Exception):

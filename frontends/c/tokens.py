@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
+from sys import intern
 
 from cognir.metamodel.source import Span
 
@@ -101,15 +102,17 @@ def scan(text: str, base: int = 0) -> Iterator[list[Token]]:
 
 def _scan_joined(text: str, base: int) -> Iterator[list[Token]]:
     line: list[Token] = []
-    last = -1
+    end = -1
     for found in _TOKEN.finditer(text):
         group = found.lastindex or 1
         if group > 1:
-            value = found[group]
-            start, end = found.span(group)
-            kind = _FIXED.get(value) or _TYPE_OF_GROUP[group]
-            line.append(Token(kind, value, base + start, base + end, start != last))
-            last = end
+            # Names and offsets are most of a tree's memory, so equal ones share an object.
+            value, start = intern(found[group]), base + found.start(group)
+            spaced = start != end
+            start, end = start if spaced else end, start + len(value)
+            line.append(
+                Token(_FIXED.get(value) or _TYPE_OF_GROUP[group], value, start, end, spaced)
+            )
         elif line:
             yield line
             line = []

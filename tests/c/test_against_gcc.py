@@ -176,11 +176,14 @@ def test_sizes_are_the_same(gcc):
         enum __attribute__((packed)) small { S = 200 };
         typedef int loose __attribute__((aligned(1))); struct holder { char c; loose l; };
         typedef int byte __attribute__((mode(QI))); struct plane { char c; _Complex float z; };
+        __attribute__((vector_size(8))) int lanes(void) {}
+        extern int *to __attribute__((vector_size(32)));
     """
     operands = """a; a[0]; *a[0]; &a; a + 1; (0, a); p - p; 'a'; "ab" "c"; L"ab"; u"ab"; u'a';
         !p; (char)1; 1 ? 'a' : 'b'; &f; table; struct tail; struct empty; struct lined; enum big; B;
         enum small; struct holder; byte; struct plane; typeof(a[1]); (int[]){1, 2}; void; sizeof 1;
-        1 < 2; long double; _Atomic(short); __signed__ char; 2147483648; 0x80000000; 'ab'"""
+        1 < 2; long double; _Atomic(short); __signed__ char; 2147483648; 0x80000000; 'ab';
+        lanes(); to; *to; char[(int)(0.7f * 10)]; char[(int)(float)16777217 - 16777200]"""
     expressions = [f"sizeof({operand})" for operand in operands.split(";")]
     expressions += ["__builtin_offsetof(struct tail, rest[2])", "&((struct lined *)0)->d", "'ab'"]
     agree_on_integers(gcc, declarations, expressions)

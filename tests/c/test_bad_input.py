@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+import cognir
 from cognir.frontends.c.tokens import tokenize
 from cognir.metamodel.census import take_census
 from cognir.metamodel.nodes import Chain, Conditional, Function, If, Return
@@ -36,6 +37,7 @@ FAULTS = [
     ("int f() { int a; int a; }", 1, "`a` is already declared"),
     ("int n; int a[n];", 1, "must be a constant"),
     ('_Static_assert(sizeof(int) == 2, "small");', 1, 'fails: "small"'),
+    ("int a;\n__attribute__ int b = a;", 2, "expected `(` before `int`"),
     ("#if 1\nint a;", 1, "has no `#endif`"),
     ("#if 1 +\n#endif\nint a;", 1, "expected an expression"),
     ("#define f(a, a) a", 1, "distinct names"),
@@ -138,6 +140,7 @@ LIMITS = {
     "pointers": ("nesting", "int " + "*" * DEEP + "p;"),
     "dimensions": ("nesting", "int a" + "[1]" * DEEP),
     "parameters": ("nesting", "int f" + "(int g" * DEEP),
+    "attributes": ("nesting", "__attribute__((unused)) " * DEEP + "int a;"),
     "typeofs": ("nesting", "typeof(" * DEEP),
     "arguments": ("nesting", "#define f(x) x\n" + "f(" * 200 + ")" * 200),
     "bomb": ("macro-tokens", doubling("1 +") + "int a = M40;"),
@@ -147,6 +150,7 @@ LIMITS = {
         "#define c(x) x##x\n#define d(x) c(x)\n" + "d(" * 40 + "a" + ")" * 40,
     ),
     "range": ("macro-tokens", "char a[] = {[0 ... 2000000000] = 1};"),
+    "heavy range": ("macro-tokens", "int a[] = {[0 ... 2000] = " + "1 + " * 2000 + "1};"),
     "many uses": ("file-tokens", doubling(";", 10) + "M10\n" * 100),
 }
 
@@ -174,6 +178,40 @@ def test_long_chains_stay_flat():
     assert [len(node.arms) for node in find(unit.ast, If)] == [5000, 1]
     assert [len(node.operands) for node in find(unit.ast, Chain)] == [5000, 5000]
     assert [len(node.options) for node in find(unit.ast, Conditional)] == [5000]
+
+
+def test_a_long_condition_is_not_a_nest():
+    lower_cleanly(f"#if {' || '.join(['defined A'] * 15_000)}\n#error\n#endif\nint a;", "c")
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["struct s { struct t : 1; };", "struct s { void : 1; };", "f(a) struct t; {} g() { x; }"],
+)
+def test_a_message_never_names_what_has_no_name(code):
+    messages = [error.message for error in lower(code, "c").errors]
+    assert messages and not any("None" in message for message in messages)
+
+
+def repeating(n):
+    """Each is a body that returns 7, and whose plain lowering would grow faster than its text."""
+    cases = "".join(f"case {k}: return {k + 1};" for k in range(n))
+    jumps = "".join(f"l{k}: if (x++ == 6) return {k}; goto *to[x];" for k in range(n))
+    return {
+        "subject": f"switch ({'x + ' * n}6) {{ {cases} }}",
+        "choices": f"return {'(' * (n // 10)}x + 7{' ?: 1)' * (n // 10)};",
+        "gotos": f"static void *to[] = {{{''.join(f'&&l{k + 1}, ' for k in range(n))}}};"
+        f"goto *to[x]; {jumps} l{n}:;",
+    }
+
+
+@pytest.mark.parametrize("name", repeating(0))
+def test_the_tree_grows_no_faster_than_the_text(name):
+    small, large = (
+        lower_cleanly(f"int main() {{ int x = 0; {repeating(n)[name]} }}", "c") for n in (200, 800)
+    )
+    assert len(list(walk(large.ast))) < 5 * len(list(walk(small.ast)))
+    assert cognir.run(small).status == 7
 
 
 SEED_PROGRAM = """

@@ -1,6 +1,7 @@
 """Finding headers, and keeping them from one program to the next."""
 
 import json
+import os
 
 import pytest
 
@@ -77,6 +78,43 @@ def test_a_header_that_includes_itself_meets_the_limit(tmp_path):
     project(tmp_path, {"a.h": '#include "a.h"\n#include "a.h"'})
     (error,) = lower('#include "a.h"', "c", tmp_path / "m.c").errors
     assert "--max-include-depth" in error.message
+
+
+@pytest.mark.parametrize(
+    "name", [r'"..\inc\sub\v.h"', r"<sub\v.h>", '"../Inc/SUB/V.H"', "<Sub/V.h>", r'"SUB\V.H"']
+)
+def test_a_header_is_found_as_windows_spells_and_saves_it(tmp_path, name):
+    project(tmp_path, {"inc/sub/v.h": "", "src/main.c": ""})
+    (tmp_path / "inc/sub/v.h").write_bytes(b"\xef\xbb\xbf#define V \\\r\n 4\r\n")
+    code, folders = f"#include {name}\r\nint v = V;\r\n", (tmp_path / "inc",)
+    unit = lower(code, "c", tmp_path / "src/main.c", include_dirs=folders)
+    assert (first_values(unit), unit.diagnostics) == ({"v": 4}, [])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making a link needs a privilege")
+def test_a_loop_of_links_is_named_and_does_not_hide_other_headers(tmp_path):
+    project(tmp_path, {"far/v.h": "#define V 4"})
+    (tmp_path / "loop.h").symlink_to("loop.h")
+    (tmp_path / "far/up").symlink_to(tmp_path)
+    code = '#include "loop.h"\n#include "v.h"\nint v = V;'
+    unit = lower(code, "c", tmp_path / "main.c", root=tmp_path)
+    (warning,) = unit.diagnostics
+    assert "symbolic links" in warning.message
+    assert first_values(unit) == {"v": 4}
+
+
+@pytest.mark.parametrize(("locked", "mode"), [("inc/a.h", 0), ("inc", 0), ("inc", 0o444)])
+def test_what_may_not_be_read_gives_one_message(tmp_path, locked, mode):
+    project(tmp_path, {"inc/a.h": "int a;"})
+    (tmp_path / locked).chmod(mode)
+    try:
+        if os.access(tmp_path / "inc/a.h", os.R_OK):
+            pytest.skip("this user can read anything")
+        unit = lower('#include "inc/a.h"\nint b;', "c", tmp_path / "main.c", root=tmp_path)
+    finally:
+        (tmp_path / locked).chmod(0o700)
+    (found,) = unit.diagnostics
+    assert "Permission denied" in found.message
 
 
 HEADER = """#ifndef A_H

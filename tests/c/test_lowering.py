@@ -2,6 +2,7 @@
 
 import pytest
 
+import cognir
 from cognir.frontends.c.library import DECLARATIONS
 from cognir.metamodel import nodes, types
 from cognir.metamodel.intrinsics.library import LIBRARY
@@ -229,3 +230,11 @@ def test_spans_cover_whole_constructs():
 
 def test_every_intrinsic_has_a_prototype():
     assert set(LIBRARY) - set(DECLARATIONS) == {"va_start", "va_arg"}
+
+
+def test_a_call_through_a_pointer_may_write_the_target(gcc):
+    code = """#include <stdio.h>
+        int total = 1, (*call)(void);
+        int reset(void) { total = 10; return 2; }
+        int main() { call = reset; total += call(); printf("%d", total); }"""
+    assert cognir.run(lower_cleanly(code, "c")).stdout == gcc(code)
