@@ -16,6 +16,8 @@ from cognir.cli import options
 from cognir.cli.console import files_read, reporting
 from cognir.interpreter.outcome import Budget, Result
 
+# Where this name exists, it leads to the file that standard input is redirected from.
+_STANDARD_INPUT = "/dev/stdin"
 _BUDGETS = {
     "max_steps": "The most steps to run.",
     "max_memory": "The most bytes of memory to touch.",
@@ -26,7 +28,10 @@ _BUDGETS = {
 def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     if not all("=" in pair[1:] for pair in given):
         raise click.BadParameter(f"write it as {option.metavar}")
-    return dict(pair.split("=", 1) for pair in given)
+    pairs = dict(pair.split("=", 1) for pair in given)
+    if len(pairs) < len(given):
+        raise click.BadParameter("a NAME is given twice")
+    return pairs
 
 
 def _pairs_option(
@@ -88,10 +93,13 @@ def run(
         for unit in units:
             for diagnostic in unit.diagnostics:
                 report(diagnostic)
+    sources = [path for pair in zip(files, units, strict=True) for path in files_read(*pair)]
+    if saves:
+        _check_saves(list(saves.values()), [*sources, *loads.values(), _STANDARD_INPUT])
     result = cognir.run(
         units,
-        sys.stdin.buffer,
-        files={name: Path(path).read_bytes() for name, path in loads.items()},
+        sys.stdin.buffer if sys.stdin else b"",
+        files={name: _load(path, budgets["max_memory"]) for name, path in loads.items()},
         entry=entry,
         values={name: _value(text) for name, text in values.items()},
         trace=(lambda step: click.echo(step, err=True)) if trace else None,
@@ -99,6 +107,8 @@ def run(
         now=now,
         **budgets,
     )
+    # The files go first, so that a closed pipe does not cost them.
+    unsaved = _save(result, saves) if saves and not result.diagnostic else []
     sys.stdout.buffer.write(result.stdout.encode("utf-8", "surrogateescape"))
     sys.stdout.flush()
     sys.stderr.buffer.write(result.stderr.encode("utf-8", "surrogateescape"))
@@ -107,28 +117,57 @@ def run(
         sys.exit(1)
     if entry:
         _print_values(result)
-    sources = [path for pair in zip(files, units, strict=True) for path in files_read(*pair)]
-    _save(result, saves, [*sources, *map(Path, loads.values())])
+    if unsaved:
+        raise cognir.CognirError("; ".join(unsaved))
     sys.exit(result.status)
 
 
 def _print_values(result: Result) -> None:
     returned = {} if result.returned is None else {"return": result.returned}
     for name, value in (result.values | returned).items():
-        click.echo(
-            f"{name} = {value if isinstance(value, Decimal) else json.dumps(value, default=str)}"
-        )
+        shown = value if isinstance(value, Decimal) else json.dumps(value, default=str)
+        click.echo(f"{name} = {shown}")
 
 
-def _save(result: Result, saves: dict[str, str], inputs: list[Path]) -> None:
+def _load(path: str, most: int) -> bytes:
+    data = bytearray()
+    with Path(path).open("rb") as file:
+        while len(data) <= most and (chunk := file.read(2**20)):
+            data += chunk
+    if len(data) > most:
+        raise cognir.CognirError(f"{path}: it has more than {most:,} bytes (--max-memory)")
+    return bytes(data)
+
+
+def _check_saves(paths: list[str], inputs: list[str | Path]) -> None:
+    from cognir.files import check_output, is_device
+
+    taken = set()
+    for path in map(Path, paths):
+        check_output(path, inputs)
+        if path.is_dir():
+            raise cognir.CognirError(f"{path}: this is a folder, and --save needs a file")
+        if path.resolve() in taken and not is_device(path):
+            raise cognir.CognirError(f"{path}: two files cannot both be saved here")
+        taken.add(path.resolve())
+
+
+def _save(result: Result, saves: dict[str, str]) -> list[str]:
+    """Writes each file that it can, and says why for each that it cannot."""
     from cognir.files import whole_file
 
-    if missing := saves.keys() - result.files.keys():
-        others = f"; it has {', '.join(map(ascii, result.files))}" * bool(result.files)
-        raise cognir.CognirError(f"the program has no file {min(missing)!a} to save{others}")
+    failures = []
     for name, path in saves.items():
-        with whole_file(path, inputs=inputs) as file:
-            file.write(result.files[name])
+        if name not in result.files:
+            others = f" (it has {', '.join(map(ascii, result.files))})" * bool(result.files)
+            failures.append(f"the program has no file {name!a} to save{others}")
+            continue
+        try:
+            with whole_file(path) as file:
+                file.write(result.files[name])
+        except OSError as error:
+            failures.append(f"{path}: {error.strerror or error}")
+    return failures
 
 
 COMMANDS = [run]
