@@ -48,7 +48,8 @@ def judge_samples(corpus: Path, samples: Path) -> None:
 def nist(folder: Path, expected: Path) -> None:
     """Runs each listed program, and reads its report."""
     verdicts = Counter[str]()
-    for name, checks, *_ in (line.split("\t") for line in expected.read_text().splitlines()):
+    lines = expected.read_text(encoding="utf-8").splitlines()
+    for name, checks, *_ in (line.split("\t") for line in lines):
         if checks.isdigit():
             file = folder / f"{Path(name).stem}.CBL"
             result = cognir.run(cognir.parse(file))

@@ -43,7 +43,7 @@ def timed(clock: Callable[[], float], work: Callable[[], None]) -> float:
 def compile_and_start(row: dict[str, Any], inputs: list[bytes]) -> None:
     name, command = COMPILERS[row["language"]]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, name).write_text(row["code"])
+        Path(folder, name).write_text(row["code"], encoding="utf-8")
         subprocess.run(command, cwd=folder, capture_output=True, check=True)
         for data in inputs:
             subprocess.run(["./program"], cwd=folder, input=data, capture_output=True)

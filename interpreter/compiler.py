@@ -150,6 +150,8 @@ class Compiler:
 
     def variable(self, symbol: Symbol) -> Thunk:
         """The number in a variable or field that is named by a type, not by a node."""
+        if isinstance(symbol.type, codecs.AGGREGATES):
+            raise codecs.not_a_number(symbol.type)
         if symbol.parent:
             return variable_place(self, symbol).number_reader()
         return self.number(nodes.Ident(symbol.span, symbol.type, symbol))

@@ -23,12 +23,15 @@ def editor(type_: EditedType) -> Callable[[Any], Bytes]:
     pad = "*" if "*" in symbols else " "
     sign_leads = symbols[0] in "+-$"
     sign_trails = symbols[-1] in "+-" and symbols[-1] != floating
+    modulus = 10**type_.digits
     blank_zero = type_.blank_when_zero or "9" not in symbols
     zero = "".join("." if s + pad == ".*" else pad * len(s) for s in symbols if s != "V")
 
-    def lay_out(digits: str, negative: bool, significant: bool) -> str:
+    @cache
+    def layout(length: int, negative: bool, significant: bool) -> str:
+        """For a number of so many digits, with `{}` for each."""
         out: list[str] = []
-        supply = iter(digits)
+        supply = iter(["0"] * (type_.digits - length) + ["{}"] * length)
         suppressing = False
         for position, symbol in enumerate(symbols):
             if position == first_floating:
@@ -53,15 +56,14 @@ def editor(type_: EditedType) -> Callable[[Any], Bytes]:
         return "".join(out)
 
     def edit(value: Any) -> Bytes:
-        units = scaled(value, type_.scale)
-        magnitude = abs(units) % 10**type_.digits
+        lost, magnitude = divmod(abs(scaled(value, type_.scale)), modulus)
         # As in GnuCOBOL, a digit that is lost under a sign or currency still counts as significant.
-        lost_before = sign_leads and abs(units) // 10**type_.digits % 10 > 0
+        lost_before = sign_leads and lost % 10 > 0
         lost_after = sign_trails and abs(scaled(value, type_.scale + 1)) % 10 > 0
         is_zero = not (magnitude or lost_before or lost_after)
         if not (is_zero and blank_zero):
-            digits = str(magnitude).zfill(type_.digits)
-            text = lay_out(digits, value < 0 and not is_zero, lost_before)
+            digits = str(magnitude or "")
+            text = layout(len(digits), value < 0 and not is_zero, lost_before).format(*digits)
         else:
             text = " " * type_.size if type_.blank_when_zero else zero
         data = text.replace("$", type_.currency).encode("utf-8", "surrogateescape")

@@ -38,6 +38,8 @@ def places(value: Exact) -> int:
 
 def scaled(value: Exact | float, scale: int) -> int:
     """The value in units of its last place, with the rest cut off."""
+    if type(value) is Decimal:
+        return int(value.scaleb(scale))
     if type(value) is int and scale >= 0:
         return value * int(10**scale)
     return int((from_float(value) if isinstance(value, float) else Decimal(value)).scaleb(scale))

@@ -93,7 +93,7 @@ class Fragment:
             if based.storage is Storage.BASED and not based.overlays:
                 block, address = machine.memory.allocate(based.type.size, based)
                 strokes = variables.first_strokes(based, based.type.size)
-                painting.paint(unwatched(block), 0, iter(strokes), machine.spend)
+                painting.paint(unwatched(block), 0, strokes, machine.spend)
                 machine.slots[variables.home(based).slot] = address
         for name, value in given.items():
             if not (symbol := self._variable(name)):

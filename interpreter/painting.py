@@ -1,6 +1,6 @@
 """Giving every item of a record or table a value, however long the table is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from cognir.interpreter import codecs
 from cognir.interpreter.memory import LARGEST_PLAIN_BLOCK, Block, fill, repeat
@@ -51,8 +51,18 @@ def _table_strokes(
             yield from ((element + start, element + stop, p) for start, stop, p in first)
 
 
+def joined(all_strokes: list[Stroke]) -> list[Stroke]:
+    """The same picture, in which strokes that touch are one, and each pattern is written out."""
+    runs: list[tuple[int, bytearray]] = []
+    for start, stop, pattern in all_strokes:
+        if not runs or runs[-1][0] + len(runs[-1][1]) != start:
+            runs.append((start, bytearray()))
+        runs[-1][1].extend(repeat(pattern, stop - start))
+    return [(start, start + len(image), bytes(image)) for start, image in runs]
+
+
 def paint(
-    block: Block, offset: int, all_strokes: Iterator[Stroke], spend: Callable[[int], None]
+    block: Block, offset: int, all_strokes: Iterable[Stroke], spend: Callable[[int], None]
 ) -> None:
     for start, stop, pattern in all_strokes:
         spend(1)

@@ -1,6 +1,6 @@
 """Where each variable lives, and what it holds at first."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from cognir.interpreter import codecs, painting
@@ -43,6 +43,8 @@ class Variables:
         self.homes: dict[Symbol, Home] = {}
         self.statics: list[Home] = []
         self.assigned_values: dict[Symbol, list[nodes.Declare]] = {}
+        self.resets: dict[Hashable, tuple[list[painting.Stroke], list[painting.Stroke]]] = {}
+        """What each way to initialise an item comes to: its strokes, and those joined."""
         self._literals: dict[Symbol, nodes.Expression] = {}
         self._defined: dict[str, Symbol] = {}
         self._addressed: set[Symbol | str] = set()
@@ -150,7 +152,7 @@ class Variables:
         strokes = [stroke for stroke in strokes if stroke[2] != b"\0"]
         if len(strokes) > 1 and size <= LARGEST_PLAIN_BLOCK:
             image = bytearray(size)
-            painting.paint(image, 0, iter(strokes), lambda _: None)
+            painting.paint(image, 0, strokes, lambda _: None)
             return [(0, size, bytes(image))]
         return strokes
 
@@ -167,7 +169,7 @@ class Variables:
         block, address = machine.memory.allocate(home.size if size is None else size, home.symbol)
         machine.slots[home.slot : home.slot + 2] = block, address
         if home.strokes:
-            painting.paint(unwatched(block), 0, iter(home.strokes), machine.spend)
+            painting.paint(unwatched(block), 0, home.strokes, machine.spend)
         return block
 
 

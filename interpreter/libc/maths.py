@@ -13,6 +13,12 @@ from cognir.interpreter.outcome import Fault
 from cognir.metamodel.types import DOUBLE, LONG
 
 _LOGARITHMS = {"log": 0, "log2": 0, "log10": 0, "log1p": -1}
+_POLES: dict[str, Callable[[float], bool]] = {
+    **dict.fromkeys(("pow", "tgamma"), lambda x: not x),
+    "atanh": lambda x: abs(x) == 1,
+    "lgamma": lambda x: x <= 0,
+}
+_ODD = ("atanh", "ldexp", "sinh", "tgamma")
 _AS_IN_PYTHON = """
     acos acosh asin asinh atan atan2 atanh cbrt copysign cos cosh erf erfc exp exp2 expm1 fabs fmod
     hypot ldexp lgamma log log10 log1p log2 pow remainder sin sinh sqrt tan tanh
@@ -32,6 +38,13 @@ def _ignoring_nan(choose: Callable[[float, float], float]) -> Callable[[float, f
     return lambda x, y: y if math.isnan(x) else x if math.isnan(y) else choose(x, y)
 
 
+def _fma(x: float, y: float, z: float) -> float:
+    try:
+        return float(Fraction(x) * Fraction(y) + Fraction(z))
+    except (OverflowError, ValueError):
+        return x * y + z
+
+
 _REALS: dict[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in _AS_IN_PYTHON.split()},
     "ceil": _whole(math.ceil),
@@ -44,7 +57,7 @@ _REALS: dict[str, Callable[..., Any]] = {
     "fmax": _ignoring_nan(max),
     "fmin": _ignoring_nan(min),
     "fdim": lambda x, y: max(x - y, 0.0),
-    "fma": lambda x, y, z: float(Fraction(x) * Fraction(y) + Fraction(z)),
+    "fma": _fma,
     "tgamma": math.gamma,
 }
 
@@ -54,12 +67,14 @@ def _calculate(name: str, _: Machine, *arguments: float) -> Any:
     try:
         return _REALS[name](*arguments)
     except OverflowError:
-        keeps_sign = name in ("sinh", "ldexp") or (name == "pow" and arguments[1] % 2 == 1)
-        return math.copysign(math.inf, arguments[0] if keeps_sign else 1)
+        pass
     except ValueError:
         if _LOGARITHMS.get(name) == arguments[0]:
             return -math.inf
-        return math.inf if name == "pow" and not arguments[0] else -math.nan
+        if name not in _POLES or not _POLES[name](arguments[0]):
+            return -math.nan
+    is_odd = name in _ODD or (name == "pow" and arguments[1] % 2 == 1)
+    return math.copysign(math.inf, arguments[0] if is_odd else 1)
 
 
 def _split(

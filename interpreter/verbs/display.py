@@ -8,7 +8,7 @@ from cognir.interpreter import exact
 from cognir.interpreter.codecs import NUMBERS
 from cognir.interpreter.conditions import plain
 from cognir.interpreter.decimals import SWAP_POINT_AND_COMMA, Bytes
-from cognir.interpreter.outcome import Unsupported
+from cognir.interpreter.outcome import Fault, Unsupported
 from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.dates import CLOCK_READINGS
 from cognir.interpreter.verbs.operands import Verb, every, has, optional, required
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _NATIVE_DIGITS = {1: 3, 2: 5, 4: 10, 8: 20}
 _RESULT_DIGITS = {"DATE-OF-INTEGER": 8, "DAY-OF-INTEGER": 7}
+# Python writes out no more than 4,300 digits.
+_MOST_BITS = 14_000
 _NO_EXCEPTION = ("not_exception",)
 
 
@@ -29,6 +31,8 @@ def fitting_type(value: exact.Exact) -> DecimalType:
     scale = max(exact.places(Decimal(value).normalize()), 0)
     units = abs(exact.scaled(value, scale))
     bits = units.bit_length() + (value < 0)
+    if bits > _MOST_BITS:
+        raise Fault("a number has too many digits to be written out")
     least = 9 if bits <= 32 and scale < 10 else 20 if bits <= 64 and scale < 19 else 0
     digits = max(len(str(units)), scale, least)
     return DecimalType(digits, digits, scale, signed=value < 0)

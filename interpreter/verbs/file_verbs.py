@@ -9,7 +9,7 @@ from cognir.interpreter.outcome import Unsupported
 from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.files import File
 from cognir.interpreter.verbs.operands import Verb, has, nothing, optional, required
-from cognir.interpreter.verbs.records import Read, key_slice
+from cognir.interpreter.verbs.records import Read
 from cognir.metamodel.nodes import Expression, Intrinsic
 from cognir.metamodel.types import FileAccess, TextType
 
@@ -44,8 +44,8 @@ def _key_number(compiler: "Compiler", file: File, key: Expression | None) -> int
     if not key or file.is_relative:
         return 0
     start = place_of(compiler, key).offset
-    for number, candidate in enumerate(file.type.keys):
-        if key_slice(candidate).start == start:
+    for number, part in enumerate(file.key_parts):
+        if part.start == start:
             return number
     raise Unsupported(f"the field is not a key of {file.name}")
 

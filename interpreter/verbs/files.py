@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
 
 _STREAMS = {"<stdin>": "stdin", "<stdout>": "stdout"}
+_FIRST_DIGITS = {"at_end": "1", "invalid_key": "2"}
 _NUMBER_ACCESS = ("number_reader", "number_writer")
 
 
@@ -63,6 +64,9 @@ class File:
         self.machine, self.name = compiler.machine, node.symbol.name
         self.key = self.name if node.symbol.storage is Storage.EXTERNAL else node.symbol
         self.is_keyed = file.organization in (Organization.INDEXED, Organization.RELATIVE)
+        self.is_text = file.organization is Organization.LINE_SEQUENTIAL
+        self.keeps_length = self.is_text or is_variable(file)
+        self.key_parts = [key_slice(key) for key in file.keys]
         self.is_relative = file.organization is Organization.RELATIVE
         if file.organization is Organization.INDEXED and not file.keys:
             raise Unsupported(f"the indexed file {self.name} has no key")
@@ -75,6 +79,7 @@ class File:
         self.get_area, self.extent = self.area.bytes_reader(), self.area.extent()
         self.get_path = linked(file.path_variable, "bytes_reader")
         self.set_status = linked(file.status, "bytes_writer")
+        self.status_size = file.status.type.size if file.status else 0
         self.get_length, self.set_length = (linked(file.length, a) for a in _NUMBER_ACCESS)
         self.get_number, self.set_number = (linked(number, a) for a in _NUMBER_ACCESS)
         self.set_line = linked(file.line_counter, "number_writer")
@@ -87,11 +92,9 @@ class File:
         connection, machine, file = self.connection, self.machine, self.type
         if connection.records or connection.is_locked:
             return "38" if connection.is_locked else "41"
-        path = (
-            self.get_path().decode("utf-8", "surrogateescape").strip()
-            if self.get_path
-            else file.path
-        )
+        path = file.path
+        if self.get_path:
+            path = self.get_path().decode("utf-8", "surrogateescape").strip()
         connection.mode, connection.path, connection.line, status = mode, path, 1, "00"
         connection.is_saved = mode != "input" and path not in _STREAMS
         if path in _STREAMS:
@@ -140,8 +143,7 @@ class File:
 
     def deliver(self, record: bytes) -> None:
         block, start, stop = self.extent()
-        is_padded = self.type.organization is Organization.LINE_SEQUENTIAL
-        data = fit(record, stop - start) if is_padded else record[: stop - start]
+        data = fit(record, stop - start) if self.is_text else record[: stop - start]
         block[start : start + len(data)] = data
         if self.set_length:
             self.set_length(len(record))
@@ -152,13 +154,12 @@ class File:
             size = int(self.get_length())
             if not self.type.min_size <= size <= self.type.size:
                 return None
-        is_text = self.type.organization is Organization.LINE_SEQUENTIAL
-        return bytes(self.get_area()[: size if is_text or is_variable(self.type) else None])
+        return bytes(self.get_area()[: size if self.keeps_length else None])
 
     def key_value(self, number: int = 0) -> Any:
         if self.is_relative:
             return int(self.get_number()) if self.get_number else 0
-        return bytes(self.get_area()[key_slice(self.type.keys[number])])
+        return bytes(self.get_area()[self.key_parts[number]])
 
     def write(self, record: bytes) -> str:
         if not self.is_keyed:
@@ -167,20 +168,23 @@ class File:
         in_order = self.type.access is FileAccess.SEQUENTIAL
         if not (records := self.opened("output", "extend" if in_order else "i_o")):
             return "48"
-        is_numbered = self.is_relative and in_order
-        key = records.highest(0) + 1 if is_numbered else self.key_value()
-        if is_numbered and self.set_number:
-            self.set_number(key)
+        if not self.is_relative:
+            key = fit(record, self.type.size)[self.key_parts[0]]
+        elif in_order:
+            key = records.highest(0) + 1
+            if self.set_number:
+                self.set_number(key)
+        else:
+            key = self.key_value()
         return str(records.write(key, record))
 
     def report(self, status: str, condition: str, handled: set[str], mode: str = "") -> list[str]:
         """Sets the status, and gives the event for it. `condition` is the one that may arise."""
         if self.set_status:
-            size = self.type.status.type.size if self.type.status else 0
-            self.set_status(fit(status.encode(), size))
+            self.set_status(fit(status.encode(), self.status_size))
         if status[0] == "0":
             return [f"not_{condition}"]
-        own = [condition] if status[0] == {"at_end": "1", "invalid_key": "2"}.get(condition) else []
+        own = [condition] if status[0] == _FIRST_DIGITS.get(condition) else []
         for event in (*own, "error", f"error_{mode or self.connection.mode}"):
             if event in handled:
                 return [event]

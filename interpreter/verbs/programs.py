@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter import decimals, exact
@@ -24,7 +25,9 @@ def _fits(type_: Type) -> Callable[[Any], bool]:
     if isinstance(type_, EditedType):
         return lambda value: abs(exact.scaled(value, type_.scale)) < 10**type_.digits
     if isinstance(type_, FloatType):
-        return lambda value: math.isfinite(to_single(value) if type_.size == 4 else value)
+        # An integer that is too large would raise, where a decimal gives infinity.
+        convert = to_single if type_.size == 4 else float
+        return lambda value: math.isfinite(convert(Decimal(value)))
     return lambda _: True
 
 

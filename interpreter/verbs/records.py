@@ -1,6 +1,7 @@
 """Open record files: how each organization stores records, and the status of each operation."""
 
 import io
+import math
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator
 from typing import Any
@@ -161,12 +162,11 @@ class KeyedFile:
 
     def start(self, key_number: int, relation: str, key: Any) -> str:
         """A text key that is shorter than the file's is compared with so much of it."""
-        index, width = self.indexes[key_number], len(key) if isinstance(key, bytes) else 0
-
-        def part(entry: tuple[Any, int, Any]) -> Any:
-            return entry[0][:width] if width else entry[0]
-
-        low, high = bisect_left(index, key, key=part), bisect_right(index, key, key=part)
+        index, greatest = self.indexes[key_number], key
+        if isinstance(key, bytes):
+            greatest = key.ljust(self.file.keys[key_number].type.size, b"\xff")
+        low = bisect_left(index, (key,))
+        high = bisect_left(index, (greatest, math.inf), low)
         position = {
             "equal": low if low < high else -1,
             "not_less": low,

@@ -127,13 +127,17 @@ def _sort_file(compiler: "Compiler", node: Intrinsic) -> Thunk:
 
 
 def _write_all(file: File, records: list[bytes]) -> None:
+    """Only the last record goes through the record area, where the program can tell."""
     _checked(file, file.open("output"))
+    size, least = file.type.size, file.type.min_size * bool(file.get_length)
     for record in records:
         file.machine.spend(1)
-        file.deliver(bytes(codecs.fit(record, file.type.size)))
+        length = max(min(len(record), size), least) if file.keeps_length else size
+        _checked(file, file.write(bytes(codecs.fit(record, length))))
+    if records:
+        file.deliver(bytes(codecs.fit(records[-1], size)))
         if file.set_length:
-            file.set_length(min(len(record), file.type.size))
-        _checked(file, file.write(file.outgoing(len(record)) or b""))
+            file.set_length(min(len(records[-1]), size))
     _checked(file, file.close())
 
 

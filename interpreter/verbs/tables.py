@@ -1,5 +1,6 @@
 """INITIALIZE and SEARCH ALL."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from cognir.interpreter import painting
@@ -7,7 +8,8 @@ from cognir.interpreter.addressing import place_of
 from cognir.interpreter.assignment import moved_bytes
 from cognir.interpreter.binary import MACHINE_NUMBERS
 from cognir.interpreter.conditions import comparison
-from cognir.interpreter.memory import LARGEST_PLAIN_BLOCK, fill
+from cognir.interpreter.machine import Machine
+from cognir.interpreter.memory import LARGEST_PLAIN_BLOCK, Block, fill
 from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.operands import Verb, every, has, phrases, required
 from cognir.metamodel import nodes
@@ -69,17 +71,33 @@ def _initializer(compiler: "Compiler", node: Intrinsic, target: Expression) -> T
         if _category(type_) in replacing:
             moves[type_] = moved_bytes(compiler, replacing[_category(type_)], type_)
 
-    list(painting.strokes(own, target.type, note_move))
-    is_constant = not replacing and target.type.size <= LARGEST_PLAIN_BLOCK
-    known = list(painting.strokes(own, target.type, choose)) if is_constant else None
+    if replacing:
+        list(painting.strokes(own, target.type, note_move))
+    if replacing or target.type.size > LARGEST_PLAIN_BLOCK:
+        return lambda: _paint_within(machine, painting.strokes(own, target.type, choose), *extent())
+    way, resets = (own, target.type, with_filler, to_value, to_default), compiler.variables.resets
+    if way not in resets:
+        found = list(painting.strokes(own, target.type, choose))
+        resets[way] = found, painting.joined(found)
+    (strokes, images), size = resets[way], target.type.size
 
     def initialize() -> None:
         block, start, stop = extent()
-        strokes = known or painting.strokes(own, target.type, choose)
-        within = ((a, min(b, stop - start), p) for a, b, p in strokes if a < stop - start)
-        painting.paint(block, start, within, machine.spend)
+        if type(block) is not bytearray or stop - start != size:
+            _paint_within(machine, strokes, block, start, stop)
+            return
+        machine.spend(len(strokes))
+        for low, high, image in images:
+            block[start + low : start + high] = image
 
     return initialize
+
+
+def _paint_within(
+    machine: Machine, strokes: Iterable[painting.Stroke], block: Block, start: int, stop: int
+) -> None:
+    within = ((a, min(b, stop - start), p) for a, b, p in strokes if a < stop - start)
+    painting.paint(block, start, within, machine.spend)
 
 
 def _search_all(compiler: "Compiler", node: Intrinsic) -> Thunk:

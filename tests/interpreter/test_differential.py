@@ -6,6 +6,7 @@ import pytest
 from oracles import native_output
 
 import cognir
+from cognir.interpreter.trace import Observer
 from support import cobol_program, lower_cleanly
 
 CASES = 250
@@ -87,8 +88,11 @@ def arithmetic_case(rng):
 
 def assert_same_lines(code, language, cases, folder):
     expected = native_output(code, language, folder).splitlines()
-    result = cognir.run(lower_cleanly(code, language))
+    unit = lower_cleanly(code, language)
+    result = cognir.run(unit)
     assert result.diagnostic is None
+    # A variable that is watched lives in memory, where it otherwise may have only a slot.
+    assert cognir.run(unit, trace=Observer()).stdout == result.stdout
     lines = zip(cases, result.stdout.splitlines(), expected, strict=True)
     wrong = [f"{case}: {ours} for {theirs}" for case, ours, theirs in lines if ours != theirs]
     assert not wrong, "\n".join(wrong)

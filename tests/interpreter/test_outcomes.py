@@ -13,6 +13,7 @@ from support import cobol_program, lower_cleanly
 
 PROGRAMS = [p for p in sorted(Path(__file__).with_name("programs").iterdir()) if p.suffix != ".out"]
 TABLE = "01 T. 05 E PIC 9 OCCURS 3. 05 NEXT-DOOR PIC 9 VALUE 7. 01 I PIC 99. 01 S PIC X(3)."
+HUGE = "01 F COMP-2. 01 I PIC 9(4) VALUE 1400."
 
 
 def c(body, before=""):
@@ -78,6 +79,8 @@ FAULTS = [
     (lambda: c("return f(0);", "int f(int n) { if (n) return 1; }"), "without returning"),
     (lambda: cobol("MOVE 5 TO I DISPLAY E(I)."), "offset 4 of an object of 4"),
     (lambda: cobol("MOVE 3 TO I DISPLAY S(2:I)."), "3 bytes at offset 1"),
+    (lambda: cobol("COMPUTE F = 10 ** I.", HUGE), "out of range"),
+    (lambda: cobol(f"DISPLAY FUNCTION INTEGER({'9 ** I * ' * 4} 1).", HUGE), "too many digits"),
     (lambda: cobol("DISPLAY L.", "LINKAGE SECTION. 01 L PIC X."), "null pointer"),
 ]
 
@@ -89,11 +92,25 @@ def test_a_meaningless_act_ends_as_fault(unit, cause):
     assert cause in message
 
 
-def test_a_float_that_overflows_is_a_size_error():
-    unit = cobol(
-        'COMPUTE F = 10 ** I ON SIZE ERROR DISPLAY "over".', "01 F COMP-1. 01 I PIC 99 VALUE 50."
-    )
+@pytest.mark.parametrize("data", ["01 F COMP-1. 01 I PIC 99 VALUE 50.", HUGE])
+def test_a_float_that_overflows_is_a_size_error(data):
+    unit = cobol('COMPUTE F = 10 ** I ON SIZE ERROR DISPLAY "over".', data)
     assert cognir.run(unit).stdout == "over\n"
+
+
+def test_a_function_at_a_pole_gives_infinity_as_in_glibc():
+    calls = "atanh(z - 1), lgamma(z), tgamma(-z), pow(-z, -1), fma(1 / z, -1, 0)"
+    unit = c(f'double z = 0; printf("%g %g %g %g %g", {calls});', "#include <math.h>")
+    assert cognir.run(unit).stdout == "-inf inf -inf -inf -inf"
+
+
+def test_a_table_that_depends_on_its_own_record_cannot_be_run():
+    code = cobol_program("01 R. 05 E PIC X OCCURS 1 TO 5 DEPENDING ON R.", "DISPLAY R.")
+    assert cognir.run(cognir.parse_text(code, "cobol")).outcome == "unsupported"
+
+
+def test_clearing_the_last_exception_goes_on():
+    assert cognir.run(cobol('SET LAST EXCEPTION TO OFF DISPLAY "on".')).stdout == "on\n"
 
 
 def test_a_subscript_may_reach_the_rest_of_its_record():
@@ -160,7 +177,7 @@ def test_a_run_that_stopped_leaves_nothing_for_the_next():
 
 @pytest.mark.parametrize("path", PROGRAMS, ids=lambda p: p.name)
 def test_a_mangled_program_always_has_an_outcome(path):
-    rng, pieces = random.Random(0), re.split(r"([\w-]+)", path.read_text())
+    rng, pieces = random.Random(0), re.split(r"([\w-]+)", path.read_text(encoding="utf-8"))
     outcomes = set()
     for _ in range(40):
         mangled = pieces.copy()

@@ -7,14 +7,15 @@ import pytest
 from oracles import native_output
 
 import cognir
-from support import ROOT, data_file, data_rows, data_set
+from cognir.interpreter.trace import Observer
+from support import ROOT, data_file, data_rows, data_set, lower_cleanly
 
 PROGRAMS = sorted(p for p in Path(__file__).with_name("programs").iterdir() if p.suffix != ".out")
 each_program = pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.name)
 
 
 def golden(path):
-    return Path(f"{path}.out").read_text()
+    return Path(f"{path}.out").read_text(encoding="utf-8")
 
 
 @each_program
@@ -31,10 +32,24 @@ def test_tracing_changes_nothing(path):
     assert all(str(step).startswith(f"{path}:") for step in steps)
 
 
+def test_sorted_records_are_not_read_back_by_the_input_procedure():
+    """A SORT goes on after its input procedure, when the last step is one of that procedure's."""
+    code = """IDENTIFICATION DIVISION. PROGRAM-ID. A.
+    ENVIRONMENT DIVISION. INPUT-OUTPUT SECTION. FILE-CONTROL.
+    SELECT WORK ASSIGN TO "W". SELECT SORTED ASSIGN TO "S".
+    DATA DIVISION. FILE SECTION. SD WORK. 01 W PIC X. FD SORTED. 01 S PIC X.
+    PROCEDURE DIVISION. SORT WORK ASCENDING W INPUT PROCEDURE FEED GIVING SORTED. STOP RUN.
+    FEED. RELEASE W FROM "b". RELEASE W FROM "a"."""
+    read, observer = set(), Observer()
+    observer.read = lambda touch: read.add(touch.variable.name)
+    assert cognir.run(lower_cleanly(code, "cobol"), trace=observer).files == {"S": b"ab"}
+    assert "S" not in read
+
+
 @each_program
 def test_the_compiler_prints_the_golden_output(path, tmp_path):
     language = "c" if path.suffix == ".c" else "cobol"
-    assert native_output(path.read_text(), language, tmp_path) == golden(path)
+    assert native_output(path.read_text(encoding="utf-8"), language, tmp_path) == golden(path)
 
 
 @pytest.fixture
