@@ -14,7 +14,7 @@ class Member:
     """One fragment of a group. A run of `statements` has the name of the routine that holds it.
 
     `kind`, `score` and `reason` compare it with the earlier member at the position `like`. The
-    first member has none of the four.
+    first member has none of the four. It is `known` if the baseline has it.
     """
 
     path: str
@@ -30,6 +30,7 @@ class Member:
     score: float | None
     reason: str | None
     fragment: Fragment = field(repr=False, compare=False)
+    known: bool = False
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__slots__ if name != "fragment"}

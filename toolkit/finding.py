@@ -62,7 +62,8 @@ def find_clones(
         run = partial(cross_run, batch, estate.runnable)
         families += semantic_families(estate.described, others, run, families)
     groups = groups_of(largest_once(families))
-    new = [group for group in groups if not (known and known.knows(group))]
+    new = [*filter(None, map(known.news_in, groups))] if known else groups
+    new.sort(key=lambda group: -group.saved_lines)
     lines = sum(len(outline.text.splitlines()) for outline in estate.outlines)
     return Findings(new, estate.programs, lines, len(groups) - len(new))
 

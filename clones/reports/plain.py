@@ -3,22 +3,28 @@
 from cognir.clones.findings import Findings, Group, Member
 from cognir.clones.fragments import Extent
 from cognir.metamodel.diagnostics import printable
+from cognir.metamodel.wording import plural
 
 
 def render(findings: Findings) -> str:
     lines = []
     for number, group in enumerate(findings.groups, 1):
         lines.append(f"{number}. {headline(group)}")
-        for member in group.members:
+        for member in newest_first(group):
             place = f"{member.path}:{member.start_line}-{member.end_line}"
-            kind = f"  [{member.kind} {member.score:.2f}]" if member.kind else ""
-            lines.append(f"   {place}  {title(member)}{kind * (len(group.members) > 2)}")
+            has_kind = member.kind and len(group.members) > 2
+            kind = f"  [{member.kind} {member.score:.2f}]" if has_kind else ""
+            lines.append(f"   {place}  {title(member)}{kind}{'  (known)' * member.known}")
         lines.append("")
     return "\n".join(map(printable, [*lines, summary(findings)]))
 
 
+def newest_first(group: Group) -> list[Member]:
+    return sorted(group.members, key=lambda member: (member.known, member.fragment.place))
+
+
 def headline(group: Group) -> str:
-    saves = _counted(group.saved_lines, "line")
+    saves = plural(group.saved_lines, "line")
     return f"{group.kind} {group.score:.2f}, saves {saves}: {group.reason}"
 
 
@@ -27,12 +33,8 @@ def title(member: Member) -> str:
 
 
 def summary(findings: Findings) -> str:
-    groups = _counted(len(findings.groups), "new group" if findings.known else "group")
-    saves = f"; merging would save {findings.saved_lines:,} of {_counted(findings.lines, 'line')}"
+    groups = plural(len(findings.groups), "new group" if findings.known else "group")
+    saves = f"; merging would save {findings.saved_lines:,} of {plural(findings.lines, 'line')}"
     known = f"; {findings.known:,} more in the baseline" * bool(findings.known)
-    programs = _counted(findings.programs, "program")
+    programs = plural(findings.programs, "program")
     return f"{groups} in {programs}{saves * bool(findings.groups)}{known}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import cognir
 from cognir.clones.findings import Findings, Group, Member
 from cognir.clones.likeness import Kind
-from cognir.clones.reports.plain import headline, title
+from cognir.clones.reports.plain import headline, newest_first, title
 from cognir.metamodel.diagnostics import printable
 
 _SCHEMA = (
@@ -36,7 +36,7 @@ def render(findings: Findings) -> str:
 
 
 def _result(group: Group) -> dict[str, Any]:
-    first, *others = group.members
+    first, *others = newest_first(group)
     links = ", ".join(f"[{_literal(title(m))}]({n})" for n, m in enumerate(others, 1))
     identity = " ".join(sorted(member.fingerprint for member in group.members))
     return {

@@ -7,7 +7,7 @@ from cognir.clones.findings import Findings
 from cognir.metamodel.diagnostics import printable
 
 _OF_GROUP = ("kind", "score", "saved_lines", "reason")
-_OF_MEMBER = ("path", "name", "start_line", "end_line", "extent", "language", "statements")
+_OF_MEMBER = ("path", "name", "start_line", "end_line", "extent", "language", "statements", "known")
 
 
 def render(findings: Findings) -> str:

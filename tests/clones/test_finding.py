@@ -2,6 +2,7 @@ import json
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -213,11 +214,8 @@ def test_the_threshold_and_the_baseline_set_the_status(estate):
         return estate.run("clones", "src", "--evidence", "structure", *arguments).exit_code
 
     first, second = estate.cobol("src/a.cbl"), estate.cobol("src/b.cbl")
-    assert (status("-o", "known.json"), status("--fail-over", 16), status("--fail-over", 15)) == (
-        0,
-        0,
-        1,
-    )
+    assert status("-o", "known.json") == status("--fail-over", 16) == 0
+    assert status("--fail-over", 15) == 1
     assert json.loads((estate.folder / "known.json").read_text())["saved_lines"] == 16
     gate = "--baseline", "known.json", "--fail-over", 0
     first.write_text("*> moved down\n" * 30 + first.read_text())
@@ -228,6 +226,35 @@ def test_the_threshold_and_the_baseline_set_the_status(estate):
     assert status(*gate) == 1
 
 
+def test_a_failed_gate_shows_and_counts_only_the_new_copy(estate):
+    for name in "bcd":
+        estate.cobol(f"src/{name}.cbl")
+    known = estate.run("clones", "src", "-o", "known.json")
+    assert known.stderr.startswith("1 group in 3 programs; merging would save 32 ")
+    estate.cobol("src/a.cbl")
+    gate = "clones", "src", "--baseline", "known.json", "-o", "new.sarif", "--fail-over"
+    assert estate.run(*gate, 16).exit_code == 0
+    failed = estate.run(*gate, 15)
+    members = [line for line in failed.stderr.splitlines() if line.startswith("   ")]
+    assert failed.exit_code == 1
+    assert [("a.cbl" in line, "(known)" in line) for line in members] == [(1, 0), *[(0, 1)] * 3]
+    (result,) = json.loads((estate.folder / "new.sarif").read_text())["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "src/a.cbl"
+
+
+@pytest.mark.parametrize("folder", ["src/", "", "/ci/app/src/", "C:\\app\\src\\", "../src/"])
+def test_a_baseline_from_another_folder_or_system_knows_an_edited_member(estate, folder):
+    estate.cobol("src/a.cbl")
+    edited = estate.cobol("src/b.cbl")
+    report = cognir.find_clones("src", evidence="structure").as_dict()
+    for member in report["groups"][0]["members"]:
+        member["path"] = folder + Path(member["path"]).name
+    known = estate.write("known.json", json.dumps(report))
+    edited.write_text(with_edits(edited.read_text()))
+    found = cognir.find_clones("src", evidence="structure", baseline=known)
+    assert (found.groups, found.known) == ([], 1)
+
+
 @pytest.mark.parametrize("text", ["", "[]", '{"groups": [{"members": [{}]}]}'])
 def test_a_bad_baseline_is_named(estate, text):
     estate.write("known.json", text)
@@ -236,18 +263,15 @@ def test_a_bad_baseline_is_named(estate, text):
 
 
 def test_a_bad_file_does_not_stop_the_rest(estate):
-    (
-        estate.cobol("a.cbl"),
-        estate.cobol("b.cbl"),
-        estate.write("c.c", "int f( {"),
-        estate.write("d.c", ""),
-    )
+    estate.cobol("a.cbl")
+    estate.cobol("b.cbl")
+    estate.write("c.c", "int f( {")
+    estate.write("d.c", "")
     result = estate.run("clones", ".", "gone.c")
-    assert (result.exit_code, "1. exact 1.00" in result.stdout, "gone.c" in result.stderr) == (
-        1,
-        True,
-        True,
-    )
+    assert result.exit_code == 1
+    assert "1. exact 1.00" in result.stdout
+    assert "gone.c" in result.stderr
+    assert result.stderr.endswith("cognir: errors in 3 files; mend or --exclude each\n")
 
 
 def test_routines_that_share_only_declarations_and_a_guard_are_no_copies(estate):

@@ -11,9 +11,10 @@ import click
 
 import cognir
 from cognir.cli import options
-from cognir.cli.console import emit, files_read, plural, reading, reporting
+from cognir.cli.console import Diagnostics, emit, files_read, reading, reporting, tell
 from cognir.cli.ranking import evidence_options
 from cognir.metamodel.diagnostics import printable
+from cognir.metamodel.wording import plural
 
 if TYPE_CHECKING:
     from cognir.clones.lookup import Nearest, Place
@@ -56,6 +57,7 @@ def clones(
     \b
     cognir clones estate/
     cognir clones estate/ -o clones.html
+    cognir clones src/ --exclude vendor -o known.json
     cognir clones src/ --exclude vendor --baseline known.json --fail-over 0
     """
     inputs = [*paths, *filter(None, [settings["baseline"]])]
@@ -63,13 +65,20 @@ def clones(
         from cognir.files import check_output
 
         check_output(output, inputs)
-    with reporting() as report:
-        findings = cognir.find_clones(paths, progress=True, report=report, **settings)
-        emit([cognir.clone_report(findings, format)], output, inputs)
-    if fail_over is not None and findings.saved_lines > fail_over:
+    report = Diagnostics()
+    findings = cognir.find_clones(paths, progress=True, report=report, **settings)
+    emit([cognir.clone_report(findings, format)], output, inputs)
+    is_over = fail_over is not None and findings.saved_lines > fail_over
+    if output:
+        # A failed gate's log should show what is new, though the report went elsewhere.
+        text = cognir.clone_report(findings)
+        tell(text if is_over and settings["baseline"] else text.rpartition("\n")[2])
+    if is_over:
         saved = plural(findings.saved_lines, "line")
-        click.echo(f"cognir: clones repeat {saved}, and --fail-over allows {fail_over}", err=True)
-        sys.exit(1)
+        tell(f"cognir: clones repeat {saved}, and --fail-over allows {fail_over}")
+    if report.failed:
+        tell(f"cognir: errors in {plural(len(report.failed), 'file')}; mend or --exclude each")
+    sys.exit(1 if is_over or report.failed else 0)
 
 
 @click.command()
@@ -92,10 +101,9 @@ def index(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     """
     with reporting() as report:
         done = cognir.build_index(paths, output, progress=True, report=report, **settings)
-        click.echo(
+        tell(
             f"indexed {plural(done.indexed, 'program')}, {done.unchanged:,} unchanged,"
-            f" {done.removed:,} removed; the index holds {plural(done.fragments, 'fragment')}",
-            err=True,
+            f" {done.removed:,} removed; the index holds {plural(done.fragments, 'fragment')}"
         )
 
 

@@ -1,5 +1,6 @@
 """How commands read their one program, and where their results and diagnostics go."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,17 +12,32 @@ import click
 import cognir
 from cognir.metamodel.diagnostics import Diagnostic, Severity
 from cognir.metamodel.unit import CompilationUnit
+from cognir.metamodel.wording import plural as plural
+
+_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "magenta"}
+
+
+def tell(text: object) -> None:
+    """Write to standard error. Colour is for terminals, and then not if NO_COLOR is set."""
+    click.echo(text, err=True, color=False if os.environ.get("NO_COLOR") else None)
 
 
 class Diagnostics:
-    """Prints diagnostics, and remembers whether one was an error."""
+    """Prints diagnostics, and remembers the files that had errors."""
 
     def __init__(self) -> None:
-        self.any_error = False
+        self.failed: set[str] = set()
+
+    @property
+    def any_error(self) -> bool:
+        return bool(self.failed)
 
     def __call__(self, diagnostic: Diagnostic) -> None:
-        self.any_error |= diagnostic.severity is Severity.ERROR
-        click.echo(diagnostic, err=True)
+        severity = diagnostic.severity
+        if severity is Severity.ERROR:
+            self.failed.add(diagnostic.path)
+        label = click.style(f"{severity}:", fg=_COLOURS[severity], bold=True)
+        tell(str(diagnostic).replace(f": {severity}: ", f": {label} ", 1))
 
 
 @contextmanager
@@ -69,7 +85,3 @@ def emit(lines: Iterable[str], output: Path | None, inputs: Iterable[Path] = ())
 
         with whole_file(output, inputs=inputs) as file:
             file.writelines(encoded)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
