@@ -17,7 +17,7 @@ from safetensors.numpy import load_file
 
 from cognir.backends.features import FAMILY_WEIGHTS, Features, structure_features
 from cognir.metamodel.diagnostics import CognirError
-from cognir.ml.models import Vectors, own_file
+from cognir.ml.models import LARGEST_WEIGHT, Vectors, own_file
 
 Keys = NDArray[np.uint64]
 
@@ -127,7 +127,7 @@ def _check(tensors: dict[str, NDArray[Any]]) -> None:
         tensor = tensors[name]
         if tensor.dtype != kind or tensor.shape != shape:
             raise ValueError(f"`{name}` has the wrong type or shape")
-        if tensor.dtype == np.float32 and not np.isfinite(tensor).all():
-            raise ValueError(f"`{name}` holds what is not a number")
+        if tensor.dtype == np.float32 and not (abs(tensor) < LARGEST_WEIGHT).all():
+            raise ValueError(f"`{name}` holds NaN or a vast number")
     if (vocabulary[1:] <= vocabulary[:-1]).any():
         raise ValueError("its vocabulary is out of order")

@@ -5,9 +5,11 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import index
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
@@ -17,7 +19,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_N
 from transformers.utils import logging as library_logging
 
 from cognir.metamodel.diagnostics import CognirError
-from cognir.ml.models import MANIFEST, Vectors, load_model, own_file, write_manifest
+from cognir.ml.models import LARGEST_WEIGHT, MANIFEST, Vectors, load_model, own_file, write_manifest
 from cognir.ml.recipes import Recipe
 from cognir.ml.texts import READERS
 from cognir.ml.tokenizing import Layout, Window, learned_layout, published_layout
@@ -123,13 +125,14 @@ def load(folder: Path, manifest: dict[str, Any]) -> Encoder:
         tokenizer = Tokenizer.from_buffer(tokens.read_bytes())
         layout = Layout(tokenizer, **manifest["layout"])
         ids = [*layout.prefix, *layout.suffix, layout.pad, tokenizer.get_vocab_size() - 1]
-        if layout.room < 1 or layout.max_tokens > _positions(network):
+        if not 1 <= index(layout.room) <= layout.max_tokens <= _positions(network):
             raise ValueError("its windows do not suit its network")
-        if not all(0 <= id_ < network.config.vocab_size for id_ in ids):
+        if not all(0 <= index(id_) < network.config.vocab_size for id_ in ids):
             raise ValueError("its tokens do not suit its network")
         encoder = Encoder(network, layout, Recipe(**manifest["reading"]))
         encoder.threshold = manifest["threshold"]
-        encoder.embed(["a trial"])  # some faults of config.json show only in use
+        if not np.isfinite(encoder.embed(["a trial"])).all():  # some faults show only in use
+            raise ValueError("its vectors are not numbers")
     return encoder.to("cuda" if torch.cuda.is_available() else "cpu")
 
 
@@ -196,13 +199,17 @@ def _network(name: str | None, settings: dict[str, Any], **weights: Any) -> PreT
         config=config,
         dtype=torch.float32,
         weights_only=True,
+        ignore_mismatched_sizes=True,
         output_loading_info=True,
         **weights,
     )
+    # A published encoder comes with heads that are not wanted here.
+    if loaded["mismatched_keys"] or (name is None and loaded["unexpected_keys"]):
+        raise ValueError("its weights do not have the shape that config.json gives")
     if missing := [key for key in loaded["missing_keys"] if not key.startswith("pooler.")]:
         raise ValueError(f"it has no weights for {min(missing)}")
-    if not all(weight.isfinite().all() for weight in network.parameters()):
-        raise ValueError("its weights hold what is not a number")
+    if not all((weight.abs() < LARGEST_WEIGHT).all() for weight in network.parameters()):
+        raise ValueError("its weights hold NaN or a vast number")
     return cast(PreTrainedModel, network)
 
 

@@ -20,6 +20,7 @@ MANIFEST = "cognir-model.json"
 FORMAT_VERSION = 1
 # Of the learner's form and what is made from it: the SBT, the normal form and its features.
 FORM_VERSION = 1
+LARGEST_WEIGHT = 1e9  # far beyond what training gives; larger ones overflow in use
 
 _HIGHEST_COSINE = 1.001  # with room for rounding
 

@@ -121,6 +121,8 @@ def test_loading_follows_nothing_that_the_folder_names(encoder, saved):
         lambda folder: (folder / "model.safetensors").write_bytes(b"cut short"),
         lambda folder: (folder / "tokenizer.json").unlink(),
         spoil_a_weight,
+        lambda folder: edit(folder / "config.json", num_hidden_layers=0),
+        lambda folder: edit(folder / "config.json", layer_norm_eps=float("nan")),
         lambda folder: edit(folder / "config.json", num_hidden_layers=2),
         lambda folder: edit(folder / "config.json", hidden_size=64),
         lambda folder: edit(folder / "config.json", model_type="gpt2"),

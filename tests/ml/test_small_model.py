@@ -87,6 +87,7 @@ def test_a_threshold_is_higher_where_clones_are_rarer():
     [
         ("scales", lambda scales: np.where(np.arange(len(scales)) == 99, np.nan, scales)),
         ("scales", lambda scales: scales[:-1]),
+        ("shares", lambda shares: np.full_like(shares, 3e38)),
         ("shares", lambda shares: shares[:1]),
         ("vectors", lambda vectors: vectors[:, :0]),
         ("vectors", lambda vectors: vectors[0]),
