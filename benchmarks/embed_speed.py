@@ -6,14 +6,13 @@ Both run on one core, with the model already loaded. The encoder reads source te
 default model pays for parsing. Needs the `ml` extra.
 """
 
-import gzip
-import json
 import random
 import time
 from pathlib import Path
 
 import click
 import torch
+from judging import read_rows
 
 import cognir
 from cognir.ml.encoder import published_encoder
@@ -27,8 +26,7 @@ from cognir.ml.recipes import Recipe
 @click.option("--encoder", default="FacebookAI/roberta-base", help="It has UniXcoder's layers.")
 def main(corpus: Path, programs: int, encoder: str) -> None:
     torch.set_num_threads(1)
-    with (gzip.open if corpus.suffix == ".gz" else open)(corpus, "rb") as file:
-        rows = [json.loads(line) for line in random.Random(0).sample(list(file), programs + 1)]
+    rows = random.Random(0).sample(read_rows(corpus), programs + 1)
     small, large = load_model(), published_encoder(encoder, Recipe(input="source"))
 
     def times(some: list[dict[str, str]]) -> tuple[float, float]:

@@ -11,7 +11,7 @@ import click
 
 import cognir
 from cognir.cli import options
-from cognir.cli.console import emit, reporting
+from cognir.cli.console import emit, reporting, tell
 from cognir.ml.recipes import BAG_PRESETS, CHOICES, MAX_TOKENS, MINIMUMS, PRESETS, UNIXCODER, flag
 from cognir.ml.splits import HELD_OUT
 
@@ -83,10 +83,6 @@ def _share_option(name: str) -> Callable[[options.Command], options.Command]:
     return click.option(flag(name), type=share, default=HELD_OUT, metavar="SHARE", help=meaning)
 
 
-def _tell(line: str) -> None:
-    click.echo(line, err=True)
-
-
 @click.command()
 @options.paths_argument
 @_folder_option
@@ -114,9 +110,9 @@ def split(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     with reporting() as report:
         done = cognir.split(paths, output, progress=True, report=report, **settings)
         for name, sizes in done.sets.items():
-            _tell(f"{name}: " + ", ".join(f"{what} {count:,}" for what, count in sizes.items()))
+            tell(f"{name}: " + ", ".join(f"{what} {count:,}" for what, count in sizes.items()))
         if done.left_out:
-            _tell(describe_left_out(done.left_out))
+            tell(describe_left_out(done.left_out))
 
 
 @click.command()
@@ -126,7 +122,7 @@ def split(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     "--preset",
     type=click.Choice([*BAG_PRESETS, *PRESETS]),
     help="The first two train the small model that cognir ships, and take only --steps and --seed."
-    " The rest train a transformer, and the next four are the paper's."
+    " The rest train a transformer, and source to vanilla are the paper's."
     " [default, or with --encoder, contrastive]",
 )
 @_recipe_options
@@ -146,7 +142,7 @@ def train(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     cognir train sets/ --preset sbt -o models/sbt
     """
     with reporting() as report:
-        cognir.train(paths, output, tell=_tell, progress=True, report=report, **settings)
+        cognir.train(paths, output, tell=tell, progress=True, report=report, **settings)
 
 
 @click.command()
