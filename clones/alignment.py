@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 from operator import eq
 from typing import NamedTuple
+
+from rapidfuzz.distance import LCSseq
 
 from cognir.clones.statements import Keys, Step, StepReader
 from cognir.metamodel.headroom import headroom
@@ -165,19 +168,14 @@ def _anchor(left: Sequence[Step], right: Sequence[Step]) -> Link:
 
 
 def _one_to_one(left: Sequence[Step], right: Sequence[Step]) -> list[Link]:
-    """Each statement is spelled as its keys, so a longest common subsequence prefers close twins.
-
-    Where one statement's keys went to two, the closer of them is kept.
-    """
+    """Where one statement's keys went to two, the closer of them is kept."""
 
     def closeness(i: int, j: int) -> int:
         return sum(map(eq, left[i].keys, right[j].keys))
 
     links: list[Link] = []
     last_i = last_j = -1
-    spellings = ([key for step in side for key in step.keys] for side in (left, right))
-    for a, b in _common_subsequence(*spellings):
-        i, j = a // _LEVELS, b // _LEVELS
+    for i, j in _sharing_keys(left, right):
         if i != last_i and j != last_j:
             links.append((i, j))
         elif (i == last_i and j == last_j) or closeness(i, j) <= closeness(last_i, last_j):
@@ -189,30 +187,14 @@ def _one_to_one(left: Sequence[Step], right: Sequence[Step]) -> list[Link]:
     for at in range(1, len(links)):
         (i, j), (last_i, last_j) = links[at], links[at - 1]
         after = last_i + 1, last_j + 1
-        if (i == after[0] or j == after[1]) and closeness(*after) >= closeness(i, j):
+        if (i == after[0]) != (j == after[1]) and closeness(*after) >= closeness(i, j):
             links[at] = after
     return links
 
 
-def _common_subsequence(left: list[int], right: list[int]) -> list[Link]:
-    """Bit-parallel: a row of the table is one integer, with a zero wherever the length grows."""
-    places: dict[int, int] = {}
-    for j, item in enumerate(right):
-        places[item] = places.get(item, 0) | 1 << j
-    row = everything = (1 << len(right)) - 1
-    table = [row]
-    for item in left:
-        if matches := row & places.get(item, 0):
-            row = ((row + matches) | (row - matches)) & everything
-        table.append(row)
-    found = []
-    i, j = len(left), len(right)
-    while i and j:
-        if left[i - 1] == right[j - 1]:
-            i, j = i - 1, j - 1
-            found.append((i, j))
-        elif table[i] >> (j - 1) & 1:
-            j -= 1
-        else:
-            i -= 1
-    return found[::-1]
+def _sharing_keys(left: Sequence[Step], right: Sequence[Step]) -> Iterator[Link]:
+    """Each statement is spelled as its keys, so a longest common subsequence favours twins."""
+    spellings = ([*chain.from_iterable([step.keys for step in side])] for side in (left, right))
+    for a, b, size in LCSseq.editops(*spellings).as_matching_blocks()[:-1]:
+        ones, others = (range(at // _LEVELS, (at + size - 1) // _LEVELS + 1) for at in (a, b))
+        yield from zip(ones, others, strict=False)

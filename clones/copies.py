@@ -1,12 +1,13 @@
 """Structure evidence: which fragments are exact, renamed or edited copies of which."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from heapq import nlargest
 from typing import NamedTuple
 
 from cognir.clones.fragments import Extent, Fragment, Outline
-from cognir.clones.likeness import VARIED, Likeness, could_be_copies, judge
+from cognir.clones.likeness import THRESHOLD, VARIED, Likeness, Tally, judge
 from cognir.clones.runs import shared_runs
 from cognir.clones.seeds import Hit, find_hits
 
@@ -34,7 +35,7 @@ class Copies:
         self.shortest = min_statements
         self.matches: list[Match] = []
         self._verdicts: dict[Pair, Likeness | None] = {}
-        self._shapes: dict[Fragment, Counter[int]] = {}
+        self._tally = cache(Tally)
         self._runs: dict[Fragment, list[Fragment]] = defaultdict(list)
         self._duplicates: dict[Fragment, list[Fragment]] = defaultdict(list)
         self._original: dict[Fragment, Fragment] = {}
@@ -55,21 +56,26 @@ class Copies:
 
     def compare(self, left: Fragment, right: Fragment) -> Likeness | None:
         if (left, right) not in self._verdicts:
-            likeness = None
-            if not left.overlap(right) and could_be_copies(self._count(left), self._count(right)):
-                likeness = judge(left, right)
-            holds = (
-                likeness
-                and likeness.shared >= self.shortest
-                and self._is_alike_throughout(left, right, likeness.score)
-            )
-            self._verdicts[left, right] = likeness if holds else None
+            self._verdicts[left, right] = None if left.overlap(right) else self._judge(left, right)
         return self._verdicts[left, right]
 
-    def _count(self, fragment: Fragment) -> Counter[int]:
-        if fragment not in self._shapes:
-            self._shapes[fragment] = fragment.shapes()
-        return self._shapes[fragment]
+    def _judge(self, one: Fragment, other: Fragment) -> Likeness | None:
+        """Where a program is a copy only in part, the parts say more than the whole."""
+        parts = self._largest_part.get(one, one), self._largest_part.get(other, other)
+        size, inner_size = one.size + other.size, parts[0].size + parts[1].size
+        has_more = size > inner_size
+        if not has_more and (parts[0] is one) != (parts[1] is other):
+            return None  # its only part is the better match
+        least = _LEAST_FOR_A_CONTAINER if has_more else THRESHOLD
+        if not self._tally(one).could_score(self._tally(other), least):
+            return None
+        likeness = judge(one, other)
+        if not likeness or likeness.score < least or likeness.shared < self.shortest:
+            return None
+        if has_more and (inner := self.compare(*parts)):
+            rest = (likeness.score * size - inner.score * inner_size) / (size - inner_size)
+            return likeness if rest >= _LEAST_FOR_THE_REST else None
+        return likeness
 
     def _match(self, left: Fragment, right: Fragment) -> Likeness | None:
         if likeness := self.compare(left, right):
@@ -142,18 +148,6 @@ class Copies:
                         shared[one, other] += vote / (one.size + other.size)
         for one, other in _likeliest(shared, 0):
             self._match(one, other)
-
-    def _is_alike_throughout(self, one: Fragment, other: Fragment, score: float) -> bool:
-        """Where a program is a copy only in part, the parts say more than the whole."""
-        parts = self._largest_part.get(one, one), self._largest_part.get(other, other)
-        if parts == (one, other):
-            return True
-        size, inner_size = one.size + other.size, parts[0].size + parts[1].size
-        if size == inner_size:
-            return parts[0] is not one and parts[1] is not other
-        inner = self.compare(*parts)
-        rest = (score * size - inner.score * inner_size) / (size - inner_size) if inner else score
-        return score >= _LEAST_FOR_A_CONTAINER and rest >= _LEAST_FOR_THE_REST
 
 
 def _hits_between(routines: list[Fragment]) -> dict[Pair, list[Hit]]:

@@ -59,14 +59,28 @@ def credit(alignment: Alignment, one: Step, other: Step) -> float:
     return _OTHER_NAMES if ours.valued == theirs.valued else _OTHER_NAMES * _OTHER_LITERAL
 
 
-def could_be_copies(one: Counter[int], other: Counter[int]) -> bool:
-    """A quick bound on the score, from the counts of shapes."""
-    total = one.total() + other.total()
-    most = min(one.total(), other.total())
-    if 2 * most < THRESHOLD * total:
-        return False
-    common = sum([min(count, other[shape]) for shape, count in one.items() if shape in other])
-    return 2 * (common + (most - common) * _ONLY_THE_ROLE) >= THRESHOLD * total
+class Tally:
+    """How often a fragment has each shape of statement, and each shape with its literals."""
+
+    def __init__(self, fragment: Fragment) -> None:
+        self.size, self.shapes = fragment.size, fragment.shapes()
+        self.valued = Counter([step.keys.valued for step in fragment.steps])
+
+    def could_score(self, other: "Tally", least: float = THRESHOLD) -> bool:
+        """A quick bound on what `judge` gives."""
+        most, needed = min(self.size, other.size), least * (self.size + other.size) / 2 - 1e-9
+        if most < needed:
+            return False
+        shaped = _in_common(self.shapes, other.shapes)
+        rest = (most - shaped) * _ONLY_THE_ROLE
+        if shaped + rest < needed:
+            return False
+        valued = _in_common(self.valued, other.valued)
+        return valued + (shaped - valued) * _OTHER_LITERAL + rest >= needed
+
+
+def _in_common(one: Counter[int], other: Counter[int]) -> int:
+    return sum([min(one[key], other[key]) for key in one.keys() & other.keys()])
 
 
 def judge(left: Fragment, right: Fragment, *, trivial_too: bool = False) -> Likeness | None:
@@ -81,11 +95,12 @@ def judge(left: Fragment, right: Fragment, *, trivial_too: bool = False) -> Like
         earned for (i, j), earned in credits.items() if i not in left_moved and j not in right_moved
     )
     score = 2 * earned / (len(ones) + len(others))
-    pairs = [(ones[i], others[j]) for i, j in twins + moved if not ones[i].is_else]
-    needed = _LEAST_SUBSTANCE + _SUBSTANCE_FOR_LOOSENESS * max(_CLOSE - score, 0)
     if score < THRESHOLD:
         return None
-    kind, reason = _classify(alignment, len(pairs), len(moved))
+    pairs = [(ones[i], others[j]) for i, j in twins + moved if not ones[i].is_else]
+    needed = _LEAST_SUBSTANCE + _SUBSTANCE_FOR_LOOSENESS * max(_CLOSE - score, 0)
+    literals = sum(earned == _OTHER_LITERAL for earned in credits.values())
+    kind, reason = _classify(alignment, len(pairs), len(moved), literals)
     if not (trivial_too and kind is Kind.EXACT) and _substance(pairs, score) < needed:
         return None
     if kind is Kind.EXACT and left.data != right.data:
@@ -139,8 +154,9 @@ def _substance(pairs: Sequence[tuple[Step, Step]], score: float) -> float:
     return distinct + repeats - idle * (1 if len(shapes) >= VARIED else 3)
 
 
-def _classify(alignment: Alignment, shared: int, moved: int) -> tuple[Kind, str]:
-    relations = {row.relation for row in alignment.rows()}
+def _classify(alignment: Alignment, shared: int, moved: int, literals: int) -> tuple[Kind, str]:
+    is_paired = len(alignment.links) == len(alignment.left) == len(alignment.right)
+    relations = {row.relation for row in alignment.rows()} if is_paired else {Relation.DIFFERENT}
     if relations == {Relation.SAME}:
         return Kind.EXACT, f"the same {shared} statements"
     renamed = [(old, new) for old, new in alignment.renaming.items() if old != new]
@@ -152,9 +168,5 @@ def _classify(alignment: Alignment, shared: int, moved: int) -> tuple[Kind, str]
         return Kind.RENAMED, f"the same {shared} statements{names}"
     most = max(sum(not step.is_else for step in side) for side in (alignment.left, alignment.right))
     alike = f"all {most}" if shared == most else f"{shared} of {most}"
-    literals = sum(
-        credit(alignment, alignment.left[i], alignment.right[j]) == _OTHER_LITERAL
-        for i, j in alignment.links
-    )
     notes = [f", {literals} with other literals" * bool(literals), f", {moved} moved" * bool(moved)]
     return Kind.NEAR, f"{alike} statements match{''.join(notes)}{names}"
