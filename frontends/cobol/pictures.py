@@ -92,7 +92,9 @@ def elementary_type(
         edited = _written_out(runs) if symbols & set("B0/") else ""
         return TextType(size * (1 + national), justified, symbols == {"A"}, national, edited)
     if symbols <= {*"9SVPZ*+-$.,B0/", "CR", "DB"}:
-        return _edited(_written_out(runs).lstrip("S"), blank_when_zero, style)
+        if storage is not Usage.DISPLAY and not symbols <= set("9SVP"):
+            raise ValueError(f"USAGE {usage} needs a numeric picture")
+        return _edited(_written_out(runs).removeprefix("S"), blank_when_zero, style)
     if "E" in symbols and symbols <= set("9V.+-E"):
         return TextType(size - counts.get("V", 0))
     raise ValueError(f"{picture} is not a valid picture")
@@ -128,7 +130,7 @@ def _digits_and_scale(positions: str) -> tuple[int, int]:
 def _decimal(picture: str, usage: Usage, sign: str) -> DecimalType:
     signed = picture.startswith("S")
     digits, scale = _digits_and_scale(picture[signed:])
-    if not (digits or scale) or "S" in picture[1:]:
+    if not (digits or (scale and usage is Usage.DISPLAY)) or "S" in picture[1:]:
         raise ValueError("a numeric picture needs a 9, and can have S only at its start")
     if usage is Usage.DISPLAY:
         leading, separate = signed and "LEADING" in sign, signed and "SEPARATE" in sign
@@ -153,6 +155,8 @@ def _edited(picture: str, blank_when_zero: bool, style: Style) -> EditedType:
         positions = positions.replace(floating, "", 1)
     digits, scale = _digits_and_scale(re.sub("[^9VP]", "", re.sub(r"[-+$Z*]", "9", positions)))
     size = len(picture) - picture.count("V") - picture.count("P")
+    if not size or "S" in picture:
+        raise ValueError("an edited picture needs a character, and can have S only at its start")
     return EditedType(
         size, picture, digits, scale, blank_when_zero, style.decimal_comma, style.currency
     )

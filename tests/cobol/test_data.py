@@ -64,7 +64,13 @@ def test_an_elementary_item_has_its_type(clauses, expected):
     assert symbols(cobol_program(f"01 ITEM {clauses}."))["ITEM"].type == expected
 
 
-@pytest.mark.parametrize("picture", ["9(0)", "X(", "9V9V9", "9(39)", "Q", "9S", "X(3) COMP-3"])
+@pytest.mark.parametrize(
+    "picture",
+    [
+        *("9(0)", "X(", "9V9V9", "9(39)", "Q", "9S", "X(3) COMP-3"),
+        *("Z9 COMP", "9SZ", "SPP COMP", "P COMP-3", "P COMP-X", "V BLANK ZERO"),
+    ],
+)
 def test_a_bad_picture_is_one_error(picture):
     unit = lower(cobol_program(f"01 A PIC {picture}.\n01 B PIC 9.", "MOVE A TO B."), "cobol")
     assert [found.line for found in unit.errors] == [5]
