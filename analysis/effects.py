@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cognir.analysis.places import PLACES, Place, counts_in, in_order, initialised_parts, locate
+from cognir.analysis.places import PLACES, Place, in_order, initialised_parts, locate
 from cognir.analysis.pointers import Pointers, Targets, variable_of
 from cognir.analysis.regions import OUTSIDE, Access, Region
 from cognir.metamodel import nodes, types
@@ -107,8 +107,14 @@ class EffectFinder:
         into += [Access(Region(home), named or home, node, bool(named)) for home in place.others]
 
     def _counts_in(self, type_: types.Type) -> list[Symbol]:
+        """The variables that say how much of a value of this type is in use."""
         if id(type_) not in self._counts:
-            self._counts[id(type_)] = list(counts_in(type_))
+            counts = self._counts[id(type_)] = []  # faulty source may have a record hold itself
+            if isinstance(type_, types.ArrayType):
+                counts = [*filter(None, [type_.count]), *self._counts_in(type_.element)]
+            elif isinstance(type_, types.RecordType):
+                counts = [c for member in type_.fields for c in self._counts_in(member.type)]
+            self._counts[id(type_)] = list(dict.fromkeys(counts))
         return self._counts[id(type_)]
 
     def _imply(

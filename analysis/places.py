@@ -99,17 +99,6 @@ def _constant(node: nodes.Expression) -> int | None:
     return node.value if isinstance(node, nodes.Number) and isinstance(node.value, int) else None
 
 
-def counts_in(type_: types.Type) -> Iterator[Symbol]:
-    """The variables that say how much of a value of this type is in use."""
-    if isinstance(type_, types.ArrayType):
-        if type_.count:
-            yield type_.count
-        yield from counts_in(type_.element)
-    elif isinstance(type_, types.RecordType):
-        for member in type_.fields:
-            yield from counts_in(member.type)
-
-
 def initialised_parts(type_: types.Type, start: int) -> Iterator[tuple[int, int]]:
     """The bytes that a plain INITIALIZE is sure to set: not fillers, overlays or pointers."""
     if isinstance(type_, types.RecordType):

@@ -161,7 +161,7 @@ class Pointers:
         if not isinstance(type_, types.RecordType):
             return isinstance(type_, types.PointerType | types.UnknownType)
         if id(type_) not in self._carriers:
-            self._carriers[id(type_)] = False  # a damaged IR may have a record hold itself
+            self._carriers[id(type_)] = False  # faulty source may have a record hold itself
             self._carriers[id(type_)] = any(self.carries(field.type) for field in type_.fields)
         return self._carriers[id(type_)]
 

@@ -91,6 +91,7 @@ class Tracked:
         if not isinstance(type_, types.RecordType):
             return False
         if id(type_) not in self._holders:
+            self._holders[id(type_)] = False  # faulty source may have a record hold itself
             self._holders[id(type_)] = any(
                 field in self._members or self._holds_a_member(field.type) for field in type_.fields
             )

@@ -9,7 +9,6 @@ from cognir.metamodel.schema import features, values_of
 from cognir.metamodel.traversal import walk
 from cognir.metamodel.types import FileType, RecordType, Type
 from cognir.metamodel.unit import CompilationUnit
-from cognir.metamodel.verify import verify
 
 FORMAT_VERSION = 1
 
@@ -19,12 +18,6 @@ def check_version(version: object) -> None:
         raise CognirError(
             f"the IR has format version {version}, and this release reads version {FORMAT_VERSION}"
         )
-
-
-def check_loaded(unit: CompilationUnit) -> CompilationUnit:
-    if problems := verify(unit):
-        raise CognirError(f"the IR is damaged: {problems[0]}")
-    return unit
 
 
 def read_number(text: str) -> int | Decimal:

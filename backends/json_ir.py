@@ -6,13 +6,8 @@ from decimal import Decimal
 from enum import Enum
 from typing import Any
 
-from cognir.backends.exchange import (
-    FORMAT_VERSION,
-    TypeTable,
-    check_loaded,
-    check_version,
-    read_number,
-)
+from cognir.backends.damage import checked, loading
+from cognir.backends.exchange import FORMAT_VERSION, TypeTable, check_version, read_number
 from cognir.backends.notation import spell_number
 from cognir.metamodel.diagnostics import CognirError, Diagnostic
 from cognir.metamodel.headroom import headroom
@@ -43,16 +38,14 @@ def to_json(unit: CompilationUnit) -> str:
     return json.dumps(document, separators=(",", ":"), check_circular=False)
 
 
-@headroom()
+@loading()
 def from_json(text: str | bytes) -> CompilationUnit:
-    try:
-        document = json.loads(text)
-        if not isinstance(document, dict) or document.get("format") != _FORMAT:
-            raise CognirError("this JSON is not an IR; a corpus needs the ending .jsonl")
-        check_version(document.get("version"))
-        return check_loaded(_Reader(document).unit())
-    except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError) as error:
-        raise CognirError(f"the IR is damaged: {type(error).__name__}: {error}") from error
+    document = json.loads(text)
+    if not isinstance(document, dict) or document.get("format") != _FORMAT:
+        raise CognirError("this JSON is not an IR; a corpus needs the ending .jsonl")
+    check_version(document.get("version"))
+    reader = _Reader(document)
+    return checked(reader.unit(), reader.types)
 
 
 class _Writer:
@@ -153,9 +146,11 @@ class _Reader:
         if feature.is_containment:
             return self.element(data, target)
         if feature.is_link:
+            if _of_class(data, int) < 0:
+                raise IndexError(f"there is no {target.__name__} {data}")
             return self.tables[target][data]
         if target == Span:
-            position, line, column, end_line, end_column = data
+            position, line, column, end_line, end_column = (_of_class(n, int) for n in data)
             file = self.sources.files[position]
             return file.offset(line, column), file.offset(end_line, end_column)
         if target is Decimal:
@@ -166,6 +161,6 @@ class _Reader:
 
 
 def _of_class(value: Any, cls: type) -> Any:
-    if not isinstance(value, cls):
+    if type(value) is not cls:
         raise TypeError(f"{type(value).__name__} stands where {cls.__name__} should")
     return value

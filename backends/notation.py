@@ -9,6 +9,9 @@ from cognir.metamodel.diagnostics import printable
 from cognir.metamodel.schema import features, values_of
 from cognir.metamodel.symbols import Symbol
 
+# The fields that a tree names. Others are plain from the child's class or position.
+FIELDS_NAMED = {"test", "step", "otherwise"}
+
 _NEEDS_ESCAPE = re.compile(r'[\\"\x00-\x1f\x7f-\x9f\udc80-\udcff]')
 _ESCAPES = {"\n": r"\n", "\t": r"\t", "\\": "\\\\", '"': r"\""}
 

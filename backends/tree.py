@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 
-from cognir.backends.notation import describe_node, describe_type, shown_children, type_shown_with
+from cognir.backends.notation import (
+    FIELDS_NAMED,
+    describe_node,
+    describe_type,
+    shown_children,
+    type_shown_with,
+)
 from cognir.metamodel.diagnostics import printable
 from cognir.metamodel.nodes import ASTNode, Statement
 from cognir.metamodel.unit import CompilationUnit
-
-# Other fields are plain from the child's class or position.
-_FIELDS_NAMED = {"test", "step", "otherwise"}
 
 
 def tree_lines(unit: CompilationUnit) -> Iterator[str]:
@@ -16,7 +19,7 @@ def tree_lines(unit: CompilationUnit) -> Iterator[str]:
     pending: list[tuple[int, str, ASTNode]] = [(0, "", unit.ast)]
     while pending:
         depth, field, node = pending.pop()
-        parts = [f"{field}:" * (field in _FIELDS_NAMED), type(node).__name__, describe_node(node)]
+        parts = [f"{field}:" * (field in FIELDS_NAMED), type(node).__name__, describe_node(node)]
         if shown := type_shown_with(node):
             parts.append(f"<{printable(describe_type(shown))}>")
         if isinstance(node, Statement):

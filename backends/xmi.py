@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import Any, NoReturn
 from xml.parsers import expat
 
+from cognir.backends.damage import checked, loading
 from cognir.backends.emf import (
     ENUMS,
     NAMESPACE,
@@ -20,13 +21,7 @@ from cognir.backends.emf import (
     VERSION,
     implicit_value,
 )
-from cognir.backends.exchange import (
-    FORMAT_VERSION,
-    TypeTable,
-    check_loaded,
-    check_version,
-    read_number,
-)
+from cognir.backends.exchange import FORMAT_VERSION, TypeTable, check_version, read_number
 from cognir.backends.notation import spell_number
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.headroom import headroom
@@ -37,6 +32,7 @@ from cognir.metamodel.unit import CompilationUnit
 
 _XMI, _XSI = "http://www.omg.org/XMI", "http://www.w3.org/2001/XMLSchema-instance"
 _CONCRETE = {cls.__name__: cls for cls in CLASSES if cls not in ABSTRACT}
+_ATTRIBUTES = {cls: {VERSION.name, *(f.name for f in features(cls))} for cls in CLASSES}
 _DEEPEST_INDENT = 40
 
 # XML has no way at all to hold these characters, so they are spelled as Office Open XML does.
@@ -52,14 +48,12 @@ def to_xmi(unit: CompilationUnit) -> str:
     return "\n".join(_Writer(unit).lines())
 
 
-@headroom()
+@loading()
 def from_xmi(data: str | bytes) -> CompilationUnit:
     try:
-        return check_loaded(_Reader().unit(data))
+        return _Reader().unit(data)
     except expat.ExpatError as error:
         raise CognirError(f"this is not well-formed XML: {error}") from error
-    except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError) as error:
-        raise CognirError(f"the IR is damaged: {type(error).__name__}: {error}") from error
 
 
 class _Writer:
@@ -153,11 +147,15 @@ class _Reader:
             cls.__init__(element.made, *(self._value(element, f) for f in features(cls)))
         unit: CompilationUnit = self.elements[0].made
         _check_sources(unit.sources)
-        _check_types(self.elements[0].parts.get(TYPES.name, []))
-        return unit
+        _check_types(types := self.elements[0].parts.get(TYPES.name, []))
+        return checked(unit, types)
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         cls = self._class_of(tag, attributes) if self.open else _root_class(tag, attributes)
+        # A misspelt attribute would otherwise pass for one that is left at its default.
+        for unknown in attributes.keys() - _ATTRIBUTES[cls]:
+            if " " not in unknown:  # it is in no namespace
+                raise TypeError(f"{cls.__name__} has no `{unknown}`")
         element = _Element(object.__new__(cls), attributes)
         if self.open:
             self.open[-1].parts.setdefault(tag, []).append(element.made)
@@ -173,7 +171,9 @@ class _Reader:
         if not feature:
             raise TypeError(f"{holder.__name__} contains no `{tag}`")
         name = attributes.get(f"{_XSI} type", feature.target.__name__).rpartition(":")[2]
-        return _CONCRETE[name]
+        if not issubclass(cls := _CONCRETE[name], feature.target):
+            raise TypeError(f"{name} cannot be a `{tag}`")
+        return cls
 
     def _value(self, element: _Element, feature: Feature) -> Any:
         text = element.attributes.get(feature.name)
@@ -186,7 +186,7 @@ class _Reader:
         else:
             value = implicit_value(feature) if text is None else _read(text, feature.target)
             values = [] if value is None else [value]
-        if feature.is_containment or feature.is_link:
+        if feature.is_link:
             for value in values:
                 if not isinstance(value, feature.target):
                     raise TypeError(f"{type(value).__name__} cannot be a `{feature.name}`")

@@ -2,7 +2,7 @@
 
 python benchmarks/workbench_speed.py FOLDER... [--only cfg,xmi] [--every N]
 python benchmarks/workbench_speed.py FILE --only page --browser
-python benchmarks/workbench_speed.py --growth
+python benchmarks/workbench_speed.py --growth [--only symbols,dataflow]
 """
 
 import argparse
@@ -19,7 +19,7 @@ import cognir
 from cognir.corpus.discovery import find_programs
 from cognir.frontends.options import Options
 
-Job = Callable[[cognir.CompilationUnit, Path], None]
+Job = Callable[[cognir.CompilationUnit, Path], object]
 
 
 def view(name: str, unit: cognir.CompilationUnit, folder: Path) -> None:
@@ -33,16 +33,22 @@ def round_trip(format: str, unit: cognir.CompilationUnit, folder: Path) -> None:
         raise SystemExit(f"{unit.path}: the {format} does not load back to an equal IR")
 
 
-def reaching(unit: cognir.CompilationUnit, _: Path) -> None:
-    analysis = cognir.analyse(unit)
-    for function in analysis.flows:
-        analysis.reaching(function)
+def writes(unit: cognir.CompilationUnit, folder: Path) -> None:
+    """Lists and draws the first variable that is written."""
+    effects = cognir.analyse(unit).own_effects.values()
+    names = (write.symbol.name for found in effects for write in found.writes if write.named)
+    if name := next(filter(None, names), None):
+        cognir.describe_symbols(unit, symbol=name)
+        cognir.draw(unit, folder / "view.svg", symbol=name)
 
 
 JOBS: dict[str, Job] = {
     **{name: partial(view, name) for name in ("ast", "cfg", "dataflow", "calls", "layout")},
     **{format: partial(round_trip, format) for format in ("json", "xmi")},
-    "reaching": reaching,
+    "tree": lambda unit, _: cognir.ir(unit),
+    "sbt": lambda unit, _: cognir.sbt(unit),
+    "symbols": lambda unit, _: cognir.describe_symbols(unit),
+    "writes": writes,
     "page": lambda unit, folder: cognir.explore(unit, folder / "page.html"),
 }
 
@@ -70,28 +76,49 @@ def seconds_to_open(page: Path) -> float:
     return statistics.median(times)
 
 
-def generated(paragraphs: int) -> str:
-    """A program of ten lines to a paragraph, which share some variables and each have their own."""
-    numbers = range(paragraphs)
-    data = "".join(f"01 R{n}.\n 05 A{n} PIC 9(4).\n 05 B{n} PIC X(4).\n" for n in numbers)
-    main = "".join(f" PERFORM P{n}\n" for n in numbers)
-    rest = "".join(
-        f"P{n}.\n ACCEPT R{n}\n IF A{n} > TOTAL\n  ADD A{n} TO TOTAL\n END-IF\n DISPLAY B{n}.\n"
-        for n in numbers
-    )
+def repeated(template: str, count: int) -> str:
+    return "".join(template.format(n=n, next=n + 1) for n in range(count))
+
+
+def cobol(data: str, paragraph: str, count: int) -> tuple[str, str]:
+    main = repeated(" PERFORM P{n}\n", count)
     return (
-        f"PROGRAM-ID. G.\nDATA DIVISION.\nWORKING-STORAGE SECTION.\n01 TOTAL PIC 9(9).\n{data}"
-        f"PROCEDURE DIVISION.\nMAIN.\n{main} STOP RUN.\n{rest}"
-    )
+        f"PROGRAM-ID. G.\nDATA DIVISION.\nWORKING-STORAGE SECTION.\n01 TOTAL PIC 9(9).\n01 R.\n"
+        f"{repeated(data, count)}PROCEDURE DIVISION.\nMAIN.\n{main} STOP RUN.\n"
+        f"{repeated(paragraph, count)}"
+    ), "cobol"
+
+
+def c(function: str, count: int, last: str = "") -> tuple[str, str]:
+    return repeated(function, count) + last, "c"
+
+
+# Programs of so many routines, each of a shape that invites growth with the square.
+SHAPES: dict[str, Callable[[int], tuple[str, str]]] = {
+    "one total": partial(
+        cobol, " 05 A{n} PIC 9.\n", "P{n}.\n ACCEPT A{n}\n IF A{n} > TOTAL\n ADD A{n} TO TOTAL.\n"
+    ),
+    "one record": partial(
+        cobol, " 05 A{n} PIC X.\n", "P{n}.\n MOVE SPACES TO R\n ACCEPT A{n}\n DISPLAY R.\n"
+    ),
+    "call chain": partial(c, "int g{n}, f{next}();\nint f{n}() {{ g{n}++; return f{next}(); }}\n"),
+    "open calls": partial(c, "int g{n}, out();\nint f{n}() {{ return g{n} += out(); }}\n"),
+    "callbacks": lambda count: c(
+        "int f{n}(int (*p)(), char *s) {{ return p(p, s); }}\n",
+        count,
+        f"int (*table[])() = {{{repeated('f{n},', count)}}};",
+    ),
+}
 
 
 def report_growth(names: list[str], folder: Path) -> None:
-    print(f"{'lines':>8}", *(f"{name:>9}" for name in names), f"{'peak MB':>9}")
-    for paragraphs in (1_250, 2_500, 5_000, 10_000):
-        unit = cognir.parse_text(generated(paragraphs), "cobol")
-        times = [f"{seconds(JOBS[name], unit, folder):9.2f}" for name in names]
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        print(f"{paragraphs * 10:8,}", *times, f"{peak:9}")
+    print(f"{'shape':10} {'routines':>8}", *(f"{name:>8}" for name in names), f"{'peak MB':>8}")
+    for count in (500, 2_000):
+        for shape, make in SHAPES.items():
+            unit = cognir.parse_text(*make(count))
+            times = [f"{seconds(JOBS[name], unit, folder):8.2f}" for name in names]
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+            print(f"{shape:10} {count:8,}", *times, f"{peak:8}")
 
 
 def report_programs(paths: list[Path], names: list[str], every: int, folder: Path) -> None:

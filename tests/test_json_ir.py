@@ -2,11 +2,13 @@
 
 import json
 import random
+from decimal import Decimal
 
 import pytest
 
 import cognir
 from cognir.backends.json_ir import from_json
+from cognir.metamodel import nodes, types
 from support import ROOT, cobol_program, lower_cleanly
 
 EXAMPLES = sorted((ROOT / "examples" / "estate").iterdir())
@@ -74,4 +76,48 @@ def test_damage_is_refused_or_harmless():
             refused += 1
         else:
             assert cognir.sbt(unit)[:2] == ["(", "Module"]
+            assert cognir.describe_symbols(unit) and cognir.picture(unit, "dataflow").render("dot")
     assert refused > 150
+
+
+def _first(unit, cls):
+    return next(node for node in cognir.walk(unit.ast) if isinstance(node, cls))
+
+
+def _nest(unit):
+    holder = _first(unit, nodes.Return)
+    for _ in range(1000):
+        holder.value = nodes.Unary(holder.span, types.INT, "-", holder.value)
+
+
+def _hold_itself(unit):
+    record = unit.symbols.find("v")[0].type
+    record.fields[0].type = record
+
+
+def _setting(cls, name, value):
+    return lambda unit: setattr(_first(unit, cls), name, value)
+
+
+@pytest.mark.parametrize("format", ["json", "xmi"])
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (_nest, "1,000 levels"),
+        (_hold_itself, "holds itself"),
+        (_setting(nodes.Number, "type", types.DecimalType(4, 10**9)), "impossible"),
+        (_setting(nodes.Number, "type", types.BitFieldType(4, True, 3, -1)), "impossible"),
+        (_setting(nodes.Number, "type", types.TEXT), "cannot have a TextType"),
+        (_setting(nodes.Number, "value", Decimal("NaN")), "cannot be NaN"),
+        (_setting(nodes.Function, "collation", b"a"), "collation"),
+        (lambda unit: unit.ast.body.pop(), "its entry"),
+        (_setting(nodes.Binary, "operator", "\n" * 1000), "unknown operator"),
+    ],
+)
+def test_what_no_front_end_makes_is_refused_in_one_line(damage, message, format, tmp_path):
+    unit = lower_cleanly("struct s { int x; } v; int main() { return v.x + 1; }", "c")
+    damage(unit)
+    (stored := tmp_path / f"unit.{format}").write_text(cognir.ir(unit, format), encoding="utf-8")
+    with pytest.raises(cognir.CognirError, match=message) as caught:
+        cognir.parse(stored)
+    assert "\n" not in str(caught.value)

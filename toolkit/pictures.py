@@ -1,10 +1,12 @@
 """Diagrams of a program, a folder or the meta-model, and the page that explores a program."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from cognir.analysis.calls import CallGraph
 from cognir.analysis.facts import Analysis
+from cognir.analysis.navigation import match_name, unknown_name
 from cognir.backends.access_table import AccessRow
 from cognir.backends.drawing.accesses import accesses_diagram
 from cognir.backends.drawing.calls import calls_diagram
@@ -71,10 +73,12 @@ def picture(subject: Subject, view: View | None = None, **narrowing: Unpack[Narr
         if view != "ast":
             raise CognirError(f"the view {view} needs the node's unit, with a function or a line")
         return Picture(syntax_diagram(subject, None, focus))
-    if focus.function and focus.function not in subject:
-        raise CognirError(f"there is no function `{focus.function}` in the call graph")
-    title = f"Calls of {focus.function or subject.graph.get('path', 'the programs')}"
-    return Picture(calls_diagram(subject, title, focus, {}))
+    where = subject.graph.get("path", "the programs")
+    if focus.function:
+        if not (name := match_name(focus.function, subject)):
+            raise unknown_name(where, "function", focus.function, subject)
+        focus = replace(focus, function=name)
+    return Picture(calls_diagram(subject, f"Calls of {focus.function or where}", focus, {}))
 
 
 def draw(

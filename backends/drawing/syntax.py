@@ -8,6 +8,7 @@ from cognir.backends.drawing.captions import Captions
 from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, counted, shorten
 from cognir.backends.drawing.folding import unfold
 from cognir.backends.notation import (
+    FIELDS_NAMED,
     describe_node,
     describe_type,
     name_of,
@@ -27,7 +28,6 @@ _KINDS = (
     ((nodes.Statement,), "statement"),
     ((nodes.ASTNode,), "expression"),
 )
-_FIELDS_NAMED = {"test", "step", "otherwise"}
 _FEW_DECLARATIONS = 3
 
 
@@ -68,7 +68,7 @@ def syntax_diagram(root: nodes.ASTNode, captions: Captions | None, focus: Focus)
                 hidden += _size(rest)
         diagram.add(box)
         if parent:
-            diagram.connect(parent, box, "child", branch.field * (branch.field in _FIELDS_NAMED))
+            diagram.connect(parent, box, "child", branch.field * (branch.field in FIELDS_NAMED))
         if count:
             pending += [(box, part) for part in [*inner[:count], _Branch("", rest)] if part.nodes][
                 ::-1

@@ -1,6 +1,11 @@
-"""Programs that several of the workbench's tests use."""
+"""Programs and helpers that several of the workbench's tests use."""
+
+from xml.etree import ElementTree
+
+from click.testing import CliRunner
 
 import cognir
+from cognir.cli import main
 from support import ROOT, cobol_program, lower_cleanly
 
 PAYROLL = ROOT / "examples" / "tour" / "payroll.cbl"
@@ -31,3 +36,12 @@ def cobol(data, procedure):
 
 def c(code):
     return cognir.analyse(lower_cleanly(code, "c"))
+
+
+def texts(svg):
+    found = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
+    return [each.text.replace("\xa0", " ").strip() for each in found]
+
+
+def command(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)

@@ -8,7 +8,7 @@ from workbench.watching import inputs_by_problem, watch
 
 import cognir
 from cognir.analysis import control, effects, pointers, reaching
-from support import data_file, data_rows, data_set, lower_cleanly
+from support import cobol_program, data_file, data_rows, data_set, lower_cleanly
 
 TIMECARDS = "ANN     451000\nBOB     101250\n\n"
 
@@ -78,6 +78,29 @@ def test_pointers_whether_or_not_they_are_pooled(monkeypatch, largest_set):
 def test_variables_solved_in_several_batches(monkeypatch):
     monkeypatch.setattr(reaching, "_BATCH", 1)
     assert assert_sound(cognir.parse(PAYROLL), [TIMECARDS])["finished"] == 1
+
+
+def test_a_variable_that_is_cut_less_finely(monkeypatch):
+    monkeypatch.setattr(reaching, "_MOST_BITS", 1)
+    monkeypatch.setattr(reaching, "_MOST_BITS_A_WRITE", 1)
+    moves = "ACCEPT R MOVE 1 TO A MOVE 2 TO B MOVE 3 TO A DISPLAY R."
+    unit = lower_cleanly(cobol_program("01 R. 05 A PIC 9. 05 B PIC 9. 05 C PIC 9.", moves), "cobol")
+    assert assert_sound(unit, ["789"])["reads"] > 0
+
+
+def test_calls_through_a_table_of_many_functions():
+    numbers = range(40)
+    code = (
+        "".join(f"int *f{n}(int *p) {{ *p += {n}; return p; }}\n" for n in numbers)
+        + f"int *(*table[])(int *) = {{{', '.join(f'f{n}' for n in numbers)}}};\n"
+        + "int main(void) { int a = 1, *p = table[7](&a); *p += 1; return a; }"
+    )
+    unit = lower_cleanly(code, "c")
+    assert assert_sound(unit, [""])["finished"] == 1
+    analysis = cognir.analyse(unit)
+    assert analysis.pointers.pooled_callees
+    found = analysis.backward_slice(analysis.routine("main").body[-1])
+    assert "*p += 7;" in map(analysis.text, found)
 
 
 def test_the_check_sees_a_wrong_kill(monkeypatch):

@@ -85,6 +85,8 @@ def test_judge_programs_load_back(name):
         ("cognir:Perform", "cognir:Number", "damaged"),
         ('symbol="s1"', 'symbol="t1"', "damaged"),
         ('symbol="s1"', 'symbol="other.xmi#s1"', "damaged"),
+        ("<ast ", '<ast href="other.xmi#unit" ', "has no `href`"),
+        ("storage=", "storge=", "has no `storge`"),
         ('base="0"', 'base="5"', "damaged"),
         ('result="t0"', 'result="t1"', "damaged"),
     ],

@@ -1,16 +1,13 @@
 import csv
 import io
 import json
-from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
-from click.testing import CliRunner
-from workbench.programs import PAYROLL, STOCK, VIEWS, awkward_unit
+from workbench.programs import PAYROLL, STOCK, VIEWS, awkward_unit, command, texts
 
 import cognir
 from cognir.backends.xmi import from_xmi
-from cognir.cli import main
 from support import cobol_program, lower_cleanly
 
 SIGNS = {
@@ -22,17 +19,8 @@ SIGNS = {
 }
 
 
-def texts(svg):
-    found = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
-    return [each.text.replace("\xa0", " ").strip() for each in found]
-
-
 def shown(subject, view, **narrowing):
     return texts(cognir.picture(subject, view, **narrowing).render())
-
-
-def command(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +99,16 @@ def test_a_layout_has_offsets_overlays_and_padding(payroll):
         (14, "WEEK-YEAR", ""),
         (16, "WEEK-DAY", ""),
     ]
+    assert (8, "HOURS ◂", "chosen") in rows(payroll, symbol="HOURS")
+
+
+def test_calls_that_touch_very_much_are_followed_for_what_the_function_uses():
+    names = ", ".join(f"g{n}" for n in range(200))
+    code = "int f() { g7 = 1; out(); out(); return g7; }"
+    unit = lower_cleanly(f"int {names}, out(); int all() {{ return {names}; }}\n" + code, "c")
+    diagram = cognir.picture(unit, "dataflow", function="f").diagram
+    assert {arrow.label for arrow in diagram.arrows} == {"g7"}
+    assert "only for variables that are used here" in diagram.notes[-1]
 
 
 def test_views_can_be_narrowed(payroll):
@@ -218,9 +216,10 @@ def test_drawing_a_folder(tmp_path):
     ("arguments", "status", "message"),
     [
         ([PAYROLL, "-o", "a.jpg"], 2, ".svg, .png"),
-        ([PAYROLL, "-o", "a.svg", "--symbol", "PAY"], 2, "--view dataflow"),
+        ([PAYROLL, "-o", "a.svg", "--symbol", "PAY", "--view", "cfg"], 2, "--view dataflow"),
         ([PAYROLL.parent, "-o", "a.svg", "--view", "cfg"], 2, "only --view calls"),
         ([PAYROLL, "-o", "a.svg", "--function", "MIAN"], 1, "did you mean MAIN"),
+        ([PAYROLL.parent, "-o", "a.svg", "-j", 1, "--function", "mian"], 1, "did you mean main"),
         ([PAYROLL, "-o", "a.svg", "--line", "3"], 1, "no statement starts on line 3"),
         ([PAYROLL, "-o", "missing/a.svg"], 1, "No such file"),
     ],
