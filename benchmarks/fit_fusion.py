@@ -38,11 +38,11 @@ def pairs_of(rows: list[dict[str, Any]], model: Path) -> list[Pair]:
     path = model / "pool.jsonl"
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     search = Search(path, None, Evidence(model=model), {"language": "c"})
-    found = search.matches(search.queries, [len(rows)] * len(search.queries))
+    found = search.answers(search.queries, count=len(rows))
     return [
         (match.signals, search.pool[match.position].label == query.label)
-        for query, matches in zip(search.queries, found, strict=True)
-        for match in matches
+        for query, answers in zip(search.queries, found, strict=True)
+        for match in answers.matches
     ]
 
 

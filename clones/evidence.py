@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,11 +29,12 @@ _MOST_WAYS_IN = 8
 
 @dataclass(slots=True, eq=False)
 class Description:
-    """Only what the chosen kinds need is filled in."""
+    """Only what the chosen kinds need is filled in. The `vector` takes the input's place."""
 
     features: Features | None = None
     model_input: Any = None
     profile: Profile = field(default_factory=Profile)
+    vector: "Vectors | None" = None
 
 
 @dataclass(slots=True, frozen=True)
@@ -97,7 +99,9 @@ def _alone(unit: CompilationUnit, part: Routine) -> CompilationUnit:
 
 
 class Evidence:
-    def __init__(self, kinds: Iterable[str] = KINDS, model: Path | None = None) -> None:
+    def __init__(
+        self, kinds: Iterable[str] = KINDS, model: str | PathLike[str] | None = None
+    ) -> None:
         self.kinds = kinds_in(kinds)
         if not self.kinds or not self.kinds <= set(KINDS):
             raise CognirError(f"the evidence is one or more of {', '.join(KINDS)}")
@@ -107,11 +111,15 @@ class Evidence:
         if "learned" in self.kinds:
             from cognir.ml.models import DEFAULT_MODEL, load_model
 
-            self.model = load_model(model or DEFAULT_MODEL)
+            self.model = load_model(Path(model or DEFAULT_MODEL))
         self.describer = Describer(self.kinds, self.model.reader if self.model else None)
 
-    def vectors(self, descriptions: Sequence[Description]) -> "Vectors | None":
-        return self.model.embed([d.model_input for d in descriptions]) if self.model else None
+    def embed(self, descriptions: Iterable[Description]) -> None:
+        """Gives a vector to each that has none."""
+        if self.model and (lacking := [d for d in descriptions if d.vector is None]):
+            vectors = self.model.embed([d.model_input for d in lacking])
+            for description, vector in zip(lacking, vectors, strict=True):
+                description.model_input, description.vector = None, vector
 
     def margin(self, cosines: Any) -> Any:
         """Cosines on a scale that suits any model: 0 at its threshold, and 1 for equal vectors."""

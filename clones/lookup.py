@@ -1,17 +1,15 @@
 """The fragments in an index that are nearest to those of one program."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from cognir.clones import ranker
 from cognir.clones.evidence import Description, Evidence
-from cognir.clones.fragments import Extent, Fragment, identity_of, is_file
-from cognir.clones.likeness import Kind, Likeness, could_be_copies, judge
+from cognir.clones.fragments import Extent, Fragment
+from cognir.clones.likeness import Kind, Likeness, Tally, judge
 from cognir.clones.semantic import is_clone, likeness_of
 from cognir.clones.store import Entry, Store
-from cognir.ml.models import Vectors
 
 # Of each kind of sketch. A file with many fragments shares a smaller number among them.
 _MOST_CANDIDATES, _FEWEST_CANDIDATES, _CANDIDATES_IN_ALL = 100, 10, 600
@@ -83,28 +81,20 @@ def _ranked(
     asked = [query.description for query in queries if query.description]
     if not pool or not asked:
         return [[] for _ in queries]
-    found = ranker.Ranker(_Embedded(evidence), list(pool)).search(asked, [3 * top + 3] * len(asked))
+    found = ranker.Ranker(evidence, list(pool)).search(asked, count=3 * top + 3)
     fragments = list(pool.values())
-    answers: dict[Description | None, list[ranker.Match]] = dict(zip(asked, found, strict=True))
+    answers: dict[Description | None, list[ranker.Match]] = {
+        query: its.matches for query, its in zip(asked, found, strict=True)
+    }
     return [[(fragments[m.position], m) for m in answers.get(q.description, ())] for q in queries]
 
 
-class _Embedded(Evidence):
-    """For descriptions that hold their vectors already."""
-
-    def __init__(self, evidence: Evidence) -> None:
-        vars(self).update(vars(evidence))
-
-    def vectors(self, descriptions: Sequence[Description]) -> Vectors | None:
-        return np.stack([d.model_input for d in descriptions]) if self.model else None
-
-
 def _copies(fragment: Fragment, others: list[Fragment]) -> list[tuple[Fragment, Likeness, Kind]]:
-    shapes = fragment.shapes()
+    tally = Tally(fragment)
     found = [
         (other, likeness, likeness.kind)
         for other in others
-        if could_be_copies(shapes, other.shapes())
+        if tally.could_score(Tally(other))
         and (likeness := judge(fragment, other, trivial_too=True))
     ]
     return sorted(found, key=lambda each: (-each[1].score, each[0].extent != fragment.extent))
@@ -133,6 +123,6 @@ def _is_same_code(one: Fragment, other: Fragment) -> bool:
 def _place(fragment: Fragment) -> tuple[str, str, int, int, Extent]:
     """The path as it was given, unless from here that would lead somewhere else."""
     outline = fragment.outline
-    is_elsewhere = is_file(outline.identity) and identity_of(outline.path) != outline.identity
+    is_elsewhere = os.path.abspath(outline.path) != outline.identity  # noqa: PTH100 (no disk)
     path = outline.identity if is_elsewhere else outline.path
     return path, fragment.name, fragment.start_line, fragment.end_line, fragment.extent

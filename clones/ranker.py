@@ -10,7 +10,7 @@ from cognir.clones.behaviour.profile import Profile, agreement
 from cognir.clones.behaviour.subject import TRIAL_BUDGET, Subject
 from cognir.clones.evidence import Description, Evidence
 from cognir.clones.fusion import log_odds
-from cognir.clones.similarity import Pool, Scores, bag_of, best
+from cognir.clones.similarity import Pool, Positions, Scores, bag_of, best
 from cognir.metamodel.unit import CompilationUnit
 from cognir.ml.models import Vectors
 
@@ -43,6 +43,22 @@ class Match:
         return 1 / (1 + exp(-max(self.score, -500)))
 
 
+@dataclass(slots=True)
+class Answers:
+    """A query's best `matches`, in order. Of those after them, only positions and scores."""
+
+    matches: list[Match]
+    further: Positions
+    further_scores: Scores
+
+    def in_order(self) -> tuple[Positions, Scores]:
+        """A run may have put a match below some that were not run."""
+        positions = np.append([match.position for match in self.matches], self.further)
+        scores = np.append([match.score for match in self.matches], self.further_scores)
+        order = np.argsort(-scores, kind="stable")
+        return positions[order].astype(np.int32), scores[order]
+
+
 def agreements(unit: CompilationUnit, own: Profile, others: Sequence[Profile]) -> list[float]:
     subject = Subject(unit, own.steps)
     return [agreement(subject, other) for other in others]
@@ -62,7 +78,7 @@ class Ranker:
             if "structure" in evidence.kinds
             else None
         )
-        self.vectors = evidence.vectors(pool)
+        self.vectors = self._vectors_of(pool)
         self.outputs = (
             Pool([bag_of(d.profile.fingerprint) for d in pool], [1])
             if "behaviour" in evidence.kinds
@@ -73,29 +89,28 @@ class Ranker:
     def search(
         self,
         queries: Sequence[Description],
-        wanted: Sequence[int],
         cross_run: CrossRun | None = None,
         *,
-        themselves: Sequence[int | None] | None = None,
-        above_threshold: int = 0,
-    ) -> list[list[Match]]:
-        """For each query, the `wanted` best or a few more, in order, and never its own position.
+        count: int = CANDIDATES,
+        themselves: Sequence[int | None] = (),
+        wanted: Sequence[int] = (),
+        all_clones: bool = False,
+    ) -> list[Answers]:
+        """For each query, `count` matches or more, and never its own position.
 
-        Up to `above_threshold` are given too, if they pass the threshold.
+        Further answers make up the number `wanted`, and with `all_clones`, all that pass.
         """
-        found = []
+        found, count = [], max(count, CANDIDATES)
         for number, (scores, signals) in enumerate(self._scored(queries)):
-            own = themselves[number] if themselves else None
-            count = max(wanted[number], CANDIDATES, min(int((scores >= 0).sum()), above_threshold))
-            positions = [p for p in best(scores, count + 1) if p != own][:count]
-            found.append(
-                [
-                    Match(p, float(scores[p]), self._signals_at(queries[number], p, signals))
-                    for p in positions
-                ]
-            )
+            passing = int((scores >= 0).sum()) if all_clones else 0
+            in_all = max(count, wanted[number] if wanted else 0, passing)
+            positions = best(scores, in_all + 1)
+            positions = positions[positions != (themselves[number] if themselves else None)]
+            matches = self._matches(queries[number], positions[:count], scores, signals)
+            further = positions[count:in_all].copy()
+            found.append(Answers(matches, further, scores[further]))
         if cross_run and self.outputs:
-            self._run_candidates(queries, found, cross_run)
+            self._run_candidates(queries, [answers.matches for answers in found], cross_run)
         return found
 
     def _scored(self, queries: Sequence[Description]) -> Iterator[tuple[Scores, dict[str, Scores]]]:
@@ -126,21 +141,20 @@ class Ranker:
             for row, of_query in enumerate(scores):
                 yield of_query, {name: values[row] for name, values in signals.items()}
 
-    def _vectors_of(self, queries: Sequence[Description]) -> Vectors | None:
-        rows = {member: row for row, member in enumerate(self.pool)}
-        if self.vectors is not None and all(query in rows for query in queries):
-            return self.vectors[[rows[query] for query in queries]]
-        return self.evidence.vectors(queries)
+    def _vectors_of(self, descriptions: Sequence[Description]) -> Vectors | None:
+        self.evidence.embed(descriptions)
+        return np.array([d.vector for d in descriptions]) if self.evidence.model else None
 
-    def _signals_at(
-        self, query: Description, position: int, signals: dict[str, Scores]
-    ) -> dict[str, float]:
-        has_both = query.profile.fingerprint and self.has_outputs[position]
-        return {
-            name: float(row[position])
-            for name, row in signals.items()
-            if has_both or name != "fingerprint"
-        }
+    def _matches(
+        self, query: Description, positions: Positions, scores: Scores, signals: dict[str, Scores]
+    ) -> list[Match]:
+        columns = (row[positions].tolist() for row in (scores, *signals.values()))
+        matches = []
+        for position, score, *values in zip(positions.tolist(), *columns, strict=True):
+            matches.append(Match(position, score, dict(zip(signals, values, strict=True))))
+            if not (query.profile.fingerprint and self.pool[position].profile.fingerprint):
+                matches[-1].signals.pop("fingerprint", None)
+        return matches
 
     def _run_candidates(
         self, queries: Sequence[Description], found: list[list[Match]], cross_run: CrossRun

@@ -30,13 +30,11 @@ def semantic_families(
     fragments, pool = list(described), list(described.values())
     if len(pool) < 2:
         return []
-    found = ranker.Ranker(evidence, pool).search(
-        pool, [ranker.CANDIDATES] * len(pool), cross_run, themselves=range(len(pool))
-    )
+    found = ranker.Ranker(evidence, pool).search(pool, cross_run, themselves=range(len(pool)))
     shared = _SharedText(copies)
     verdicts: dict[tuple[Fragment, Fragment], Likeness] = {}
-    for one, matches in zip(fragments, found, strict=True):
-        for match in matches:
+    for one, answers in zip(fragments, found, strict=True):
+        for match in answers.matches:
             other = fragments[match.position]
             is_open = (other, one) not in verdicts and not one.overlap(other)
             if is_open and is_clone(one, other, match) and not shared.explains(one, other):

@@ -11,6 +11,7 @@ from cognir.backends.features import FAMILY_WEIGHTS, Features
 from cognir.ml.bag import joined
 
 Scores = NDArray[np.float32]
+Positions = NDArray[np.int32]
 
 _WEIGHTS = tuple(FAMILY_WEIGHTS.values())
 
@@ -49,9 +50,9 @@ def bag_of(hashes: Sequence[int]) -> Features:
     return Features(keys, array("I", [1] * len(keys)))
 
 
-def best(scores: Scores, count: int) -> list[int]:
+def best(scores: Scores, count: int) -> Positions:
     """The positions of the highest scores, best first, and the earlier of two that are equal."""
     if not (count := min(count, len(scores))):
-        return []
+        return np.zeros(0, np.int32)
     contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    return list(contenders[np.argsort(-scores[contenders], kind="stable")[:count]].tolist())
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]].astype(np.int32)

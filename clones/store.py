@@ -6,7 +6,7 @@ import zlib
 from array import array
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,10 +17,10 @@ from cognir.clones import sketches
 from cognir.clones.behaviour.profile import Profile
 from cognir.clones.evidence import Description
 from cognir.clones.fragments import Extent, Fragment, Outline
+from cognir.clones.kinds import KINDS
 from cognir.clones.stamps import Needs
 from cognir.clones.statements import Keys, Step
-from cognir.metamodel.diagnostics import CognirError
-from cognir.ml.models import Vectors
+from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"cgnr")
@@ -45,12 +45,12 @@ class Record(NamedTuple):
     text_stamp: str
     needs_stamp: str
     needs: Needs
-    errors: list[tuple[Any, ...]]
+    errors: list[Diagnostic]
 
 
 @dataclass(slots=True)
 class Entry:
-    """A fragment as it is kept. Its description's `model_input` is the finished vector."""
+    """A fragment as it is kept."""
 
     fragment: Fragment
     description: Description | None
@@ -59,8 +59,8 @@ class Entry:
         description = self.description
         if kind == "structure":
             return sketches.of_statements(self.fragment)
-        if description and kind == "learned" and description.model_input is not None:
-            return sketches.of_vector(description.model_input)
+        if description and kind == "learned" and description.vector is not None:
+            return sketches.of_vector(description.vector)
         if description and kind == "behaviour" and description.profile.fingerprint:
             return sketches.of_set(description.profile.fingerprint)
         return None
@@ -115,7 +115,10 @@ class Store:
 
     @_decoding()
     def settings(self) -> dict[str, Any]:
-        return dict(json.loads(self._run("SELECT json FROM settings").fetchone()[0]))
+        settings = dict(json.loads(self._run("SELECT json FROM settings").fetchone()[0]))
+        if not {*settings["evidence"]} <= {*KINDS}:
+            raise ValueError("it names an unknown kind of evidence")
+        return settings
 
     def count(self, table: str) -> int:
         return int(self._run(f"SELECT count(*) FROM {table}").fetchone()[0])
@@ -124,7 +127,10 @@ class Store:
     def record(self, identity: str) -> Record | None:
         query = "SELECT text_stamp, needs_stamp, needs, errors FROM programs WHERE identity = ?"
         row = self._run(query, [ascii(identity)]).fetchone()
-        return row and Record(row[0], row[1], Needs(*json.loads(row[2])), json.loads(row[3]))
+        if not row:
+            return None
+        errors = [Diagnostic(Severity.ERROR, *error) for error in json.loads(row[3])]
+        return Record(row[0], row[1], Needs(*json.loads(row[2])), errors)
 
     def keep(self, identity: str) -> tuple[int, bool]:
         """Marks a program as still there. Gives its number, and whether it was not yet marked."""
@@ -136,9 +142,10 @@ class Store:
     def put(self, identity: str, record: Record, own: list[Entry], included: list[Entry]) -> None:
         """A routine in a copybook or header is kept once, for all the programs that use it."""
         program, _ = self.keep(identity)
+        errors = [astuple(error)[1:] for error in record.errors]
         self._run(
             "REPLACE INTO programs VALUES (?, ?, ?, ?, ?, ?)",
-            [program, ascii(identity), *record[:2], *map(json.dumps, record[2:])],
+            [program, ascii(identity), *record[:2], json.dumps(record.needs), json.dumps(errors)],
         )
         self._run("DELETE FROM uses WHERE program = ?", [program])
         numbers = [self._insert(entry, None) for entry in own]
@@ -152,21 +159,18 @@ class Store:
     def _insert(self, entry: Entry, shared_as: str | None) -> int | None:
         fragment, description = entry.fragment, entry.description
         steps = [(step.depth, step.keys, step.names, step.telling) for step in fragment.steps]
-        row: list[Any] = [shared_as, _place(fragment), zlib.compress(json.dumps(steps).encode(), 1)]
-        if description:
-            features, vector = description.features, description.model_input
-            row += (
-                [_packed(features.keys, "<u8"), _packed(features.counts, "<u4")]
-                if features
-                else [None] * 2
-            )
-            row.append(None if vector is None else _packed(vector, "<f2"))
-            row.append(_packed(description.profile.fingerprint, "<u8"))
-        row += [None] * (7 - len(row))
-        number = self._run(
-            "INSERT INTO fragments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row
-        ).lastrowid
-        bits = map(entry.sketch, ("structure", "learned", "behaviour"))
+        features, vector = description and description.features, description and description.vector
+        place = _place(fragment)
+        evidence = [
+            features and _packed(features.keys, "<u8"),
+            features and _packed(features.counts, "<u4"),
+            None if vector is None else _packed(vector, "<f2"),
+            description and _packed(description.profile.fingerprint, "<u8"),
+        ]
+        sealed = zlib.compress(json.dumps(steps).encode(), 1) + _checksum(place, evidence)
+        row = [shared_as, place, sealed, *evidence]
+        number = self._run("INSERT INTO fragments VALUES (NULL,?,?,?,?,?,?,?)", row).lastrowid
+        bits = map(entry.sketch, KINDS)
         self._run("INSERT INTO sketches VALUES (?, ?, ?, ?)", [number, *bits])
         return number
 
@@ -196,11 +200,16 @@ class Store:
     def entry(self, number: int) -> Entry:
         """Its steps have no places, and its outline no text."""
         row = self._run("SELECT * FROM fragments WHERE id = ?", [number]).fetchone()
-        _, _, place, packed_steps, keys, counts, vector, outputs = row
+        _, _, place, sealed, *evidence = row
+        stream = zlib.decompressobj()
+        spelled = stream.decompress(sealed)
+        if not stream.eof or stream.unused_data not in (b"", _checksum(place, evidence)):
+            raise ValueError("a fragment fails its checksum")
+        keys, counts, vector, outputs = evidence
         path, identity, language, extent, name, start_line, end_line, data = json.loads(place)
         steps = [
             Step(0, 0, 0, 0, 0, depth, Keys(*hashes), tuple(names), telling)
-            for depth, hashes, names, telling in json.loads(zlib.decompress(packed_steps))
+            for depth, hashes, names, telling in json.loads(spelled)
         ]
         outline = Outline(path, identity, language, "", steps)
         fragment = Fragment(outline, Extent(extent), name, 0, len(steps), start_line, end_line)
@@ -211,8 +220,7 @@ class Store:
         if keys is not None:
             description.features = Features(_unpacked(keys, "Q"), _unpacked(counts, "I"))
         if vector is not None:
-            unpacked: Vectors = np.frombuffer(vector, "<f2").astype(np.float32)
-            description.model_input = unpacked
+            description.vector = np.frombuffer(vector, "<f2").astype(np.float32)
         return Entry(fragment, description)
 
 
@@ -221,6 +229,12 @@ def _place(fragment: Fragment) -> str:
     file = outline.path, outline.identity, outline.language
     lines = fragment.start_line, fragment.end_line
     return json.dumps([*file, fragment.extent, fragment.name, *lines, fragment.data])
+
+
+def _checksum(place: str, evidence: list[Any]) -> bytes:
+    """It may follow a fragment's compressed steps, which have their own."""
+    parts = [str.encode(place), *(b"-" if part is None else part for part in evidence)]
+    return zlib.crc32(b"|".join(parts)).to_bytes(4)
 
 
 def _packed(values: Any, layout: str) -> bytes:

@@ -51,7 +51,7 @@ def find_clones(
     if kinds != {"structure"} or model:
         from cognir.clones.evidence import Evidence
 
-        others = Evidence(kinds, Path(model) if model else None)
+        others = Evidence(kinds, model)
     batch = Batch(paths, **settings)
     estate = _Estate(batch, Selection(batch, exclude), others, min_statements)
     families = _copies(estate.outlines, min_statements) if "structure" in kinds else []

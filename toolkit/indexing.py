@@ -5,7 +5,7 @@ import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import blake2b, file_digest
 from itertools import islice
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 import cognir
-from cognir.clones.evidence import Description, Evidence
+from cognir.clones.evidence import Evidence
 from cognir.clones.fragments import identity_of
 from cognir.clones.kinds import KINDS, kinds_in
 from cognir.clones.lookup import Nearest, look_up
@@ -24,7 +24,7 @@ from cognir.corpus.journal import open_journal
 from cognir.corpus.program import Program
 from cognir.files import check_output, hidden_beside, is_device
 from cognir.finding import Selection
-from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
+from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity, printable
 from cognir.metamodel.headroom import headroom
 from cognir.metamodel.unit import CompilationUnit
 from cognir.ml.models import DEFAULT_MODEL
@@ -61,7 +61,7 @@ def build_index(
     for path in batch.paths:
         path.stat()  # a mistyped path must not empty the index
     check_output(file, batch.paths)
-    chosen = Evidence(evidence, Path(model) if model else None)
+    chosen = Evidence(evidence, model)
     folders = tuple(path.resolve() for path in batch.options.include_dirs)
     wanted = {
         "release": cognir.__version__,
@@ -90,7 +90,8 @@ def search(
 ) -> list[Nearest]:
     """For a program and each of its routines, the `top` nearest fragments in the index.
 
-    It uses those of the kinds of `evidence` that the index has, and the model that filled it.
+    It uses those of the kinds of `evidence` that the index has. The `model` has to be the one that
+    filled it: an index never chooses files to be read.
     """
     file = Path(index)
     if top < 1:
@@ -101,26 +102,24 @@ def search(
     with opened(file, file) as store, headroom():
         chosen = _evidence_for(file, store.settings(), evidence, model)
         survey = Surveyor(chosen.describer, _MIN_STATEMENTS).survey(unit)
-        _embed(chosen, [survey])
+        chosen.embed(survey.descriptions.values())
         return look_up(store, _entries(survey)[0], chosen, top)
 
 
 def _evidence_for(
     file: Path, settings: dict[str, Any], asked: Iterable[str], model: AnyPath | None
 ) -> Evidence:
-    held = settings.get("evidence", ())
-    wanted = kinds_in(asked)
-    if not (kinds := wanted - (set(KINDS) - set(held))):
+    held = settings["evidence"]
+    if not (kinds := kinds_in(asked) - (set(KINDS) - set(held))):
         raise CognirError(f"{file}: the index holds only this evidence: {', '.join(held)}")
-    if "learned" in kinds:
-        model = model or settings.get("model")
-        if _digest(Path(model or DEFAULT_MODEL)) != settings.get("model_digest"):
-            filler = settings.get("model") or "the built-in one of its day"
-            raise CognirError(
-                f"{file}: another model filled this index ({filler});"
-                " give that one with --model, or run `index` again"
-            )
-    return Evidence(kinds, Path(model) if model else None)
+    if "learned" in kinds and _digest(Path(model or DEFAULT_MODEL)) != settings.get("model_digest"):
+        filler = settings.get("model")
+        raise CognirError(
+            f"{file}: another model filled this index; "
+            + (f"give --model {printable(str(filler))}, or " if filler else "")
+            + "run `index` again"
+        )
+    return Evidence(kinds, model)
 
 
 def _other_version(file: Path, version: int) -> CognirError:
@@ -195,7 +194,7 @@ class _Update:
             self.batch.outcomes(partial(_read, surveyor), changed, surveyor.effort)
         )
         while some := list(islice(outcomes, _PROGRAMS_AT_ONCE)):
-            _embed(self.evidence, [outcome.result[0] for outcome in some])
+            self.evidence.embed(d for each in some for d in each.result[0].descriptions.values())
             for outcome in some:
                 self._put(outcome, selection)
         if not self.totals.indexed + self.totals.unchanged:
@@ -219,7 +218,7 @@ class _Update:
             stamp = self.stamper.of_text(program)
             if record and record[:2] == (stamp, self.stamper.of_needs(program, record.needs)):
                 self.totals.unchanged += 1
-                self._say(Diagnostic(Severity.ERROR, *error) for error in record.errors)
+                self._say(record.errors)
             else:
                 self.pending.append((program, stamp))
                 yield program
@@ -231,9 +230,7 @@ class _Update:
 
     def _put(self, outcome: Outcome[tuple[Survey, Needs]], selection: Selection) -> None:
         (program, stamp), (survey, needs) = self.pending.popleft(), outcome.result
-        errors = [
-            astuple(each)[1:] for each in outcome.diagnostics if each.severity is Severity.ERROR
-        ]
+        errors = [each for each in outcome.diagnostics if each.severity is Severity.ERROR]
         record = Record(stamp, self.stamper.of_needs(program, needs), needs, errors)
         own, included = _entries(survey)
         included = [entry for entry in included if selection.holds(entry.fragment.outline.path)]
@@ -243,13 +240,6 @@ class _Update:
 
 def _read(surveyor: Surveyor, program: Program, unit: CompilationUnit) -> tuple[Survey, Needs]:
     return surveyor.survey(unit), needs_of(program, unit)
-
-
-def _embed(evidence: Evidence, surveys: list[Survey]) -> None:
-    descriptions: list[Description] = [d for s in surveys for d in s.descriptions.values()]
-    if descriptions and (vectors := evidence.vectors(descriptions)) is not None:
-        for description, vector in zip(descriptions, vectors, strict=True):
-            description.model_input = vector
 
 
 def _entries(survey: Survey) -> tuple[list[Entry], list[Entry]]:

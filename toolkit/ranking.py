@@ -3,14 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
-from typing import Unpack
+from typing import Any, Unpack
+
+import numpy as np
 
 from cognir.candidates import Candidate, Candidates
 from cognir.clones.evidence import Description, Evidence
 from cognir.clones.kinds import KINDS
-from cognir.clones.ranker import Challenges, Match, Ranker
+from cognir.clones.ranker import Answers, Challenges, Ranker
 from cognir.corpus.program import Key
 from cognir.metamodel.diagnostics import CognirError
 from cognir.ml.metrics import average_precision_at_r, bootstrap_interval, random_precision_at_r
@@ -52,11 +53,13 @@ def rank(
     **settings: Unpack[BatchSettings],
 ) -> list[Ranking]:
     """For each program, the `top` others most like it: in `against`, or else in its own corpus."""
-    search = Search(corpus, against, Evidence(evidence, Path(model) if model else None), settings)
-    found = search.matches(search.queries, [top] * len(search.queries))
+    if top < 1:
+        raise CognirError("top must be 1 or more")
+    search = Search(corpus, against, Evidence(evidence, model), settings)
+    found = search.answers(search.queries, wanted=[top] * len(search.queries))
     return [
-        Ranking(query.index, [search.pool[match.position].index for match in matches[:top]])
-        for query, matches in zip(search.queries, found, strict=True)
+        Ranking(query.index, [search.pool[at].index for at in answers.in_order()[0][:top]])
+        for query, answers in zip(search.queries, found, strict=True)
     ]
 
 
@@ -69,7 +72,7 @@ def evaluate(
     **settings: Unpack[BatchSettings],
 ) -> Evaluation:
     """How good that ranking is, where programs with one label are clones."""
-    search = Search(corpus, against, Evidence(evidence, Path(model) if model else None), settings)
+    search = Search(corpus, against, Evidence(evidence, model), settings)
     pool, members = search.pool, Counter(member.label for member in search.pool)
 
     def clones_of(query: Candidate) -> int:
@@ -84,11 +87,13 @@ def evaluate(
     relevant = list(map(clones_of, scored))
     precisions: dict[str | None, list[float]] = defaultdict(list)
     called = right = 0
-    found = search.matches(scored, relevant, above_threshold=len(pool))
-    for query, clones, matches in zip(scored, relevant, found, strict=True):
-        hits = [pool[match.position].label == query.label for match in matches]
+    labels = np.array([member.label for member in pool], object)
+    found = search.answers(scored, wanted=relevant, all_clones=True)
+    for query, clones, answers in zip(scored, relevant, found, strict=True):
+        positions, scores = answers.in_order()
+        hits = (labels[positions] == query.label).tolist()
         precisions[query.label].append(100 * average_precision_at_r(hits, clones))
-        passing = sum(match.score >= 0 for match in matches)
+        passing = int((scores >= 0).sum())
         called, right = called + passing, right + sum(hits[:passing])
     others = len(pool) - (against is None)
     return Evaluation(
@@ -117,16 +122,11 @@ class Search:
     def own_position(self, query: Candidate) -> int | None:
         return self._positions.get((query.index, query.digest))
 
-    def matches(
-        self, queries: Sequence[Candidate], wanted: Sequence[int], above_threshold: int = 0
-    ) -> list[list[Match]]:
-        return self._ranker.search(
-            [query.description for query in queries],
-            wanted,
-            self._cross_run,
-            themselves=list(map(self.own_position, queries)),
-            above_threshold=above_threshold,
-        )
+    def answers(self, queries: Sequence[Candidate], **how_many: Any) -> list[Answers]:
+        """See `Ranker.search` for how many."""
+        descriptions = [query.description for query in queries]
+        themselves = list(map(self.own_position, queries))
+        return self._ranker.search(descriptions, self._cross_run, themselves=themselves, **how_many)
 
     def _cross_run(self, challenges: Challenges) -> dict[Description, Sequence[float]]:
         theirs = self._others.cross_run(challenges) if self._others else {}

@@ -155,7 +155,10 @@ def test_a_file_that_is_no_index_is_neither_overwritten_nor_searched(filled):
         ("DROP TABLE fragments", "damaged"),
         ("UPDATE fragments SET steps = x'00'", "damaged"),
         ("UPDATE sketches SET structure = x'00'", "damaged"),
+        ("UPDATE fragments SET place = replace(place, 'sum.c', 'sun.c')", "checksum"),
+        ("UPDATE fragments SET feature_counts = zeroblob(length(feature_counts))", "checksum"),
         ("DELETE FROM settings", "damaged"),
+        ("UPDATE settings SET json = '{\"evidence\": 3}'", "damaged"),
     ],
 )
 def test_an_index_that_cannot_be_used_says_why(filled, damage, message):
@@ -169,9 +172,9 @@ def test_it_knows_its_model(filled):
     manifest = Path(shutil.copytree(DEFAULT_MODEL, "model"), MANIFEST)
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"threshold": 0.3}))
     update(evidence="learned", model="model")
-    assert nearest("query.c", "adler")[0][:2] == ("sum.c", "checksum")
-    with pytest.raises(cognir.CognirError, match="another model filled"):
-        nearest("query.c", "adler", model=DEFAULT_MODEL)
+    assert nearest("query.c", "adler", model="model")[0][:2] == ("sum.c", "checksum")
+    with pytest.raises(cognir.CognirError, match=r"another model filled .* give --model .*model,"):
+        nearest("query.c", "adler")
     with pytest.raises(cognir.CognirError, match="holds only this evidence: learned"):
         nearest("query.c", "adler", evidence="behaviour")
     assert update(evidence="learned") == (2, 0, 0)
