@@ -1,14 +1,17 @@
-"""Times C source to SBT, beside pcpp and pycparser alone parsing the same programs.
+"""Times the reading of C: a corpus beside pcpp and pycparser, or a project beside gcc.
 
     python benchmarks/c_speed.py CORPUS.jsonl[.gz] [--every N]
+    python benchmarks/c_speed.py FOLDER [--every N] [-I FOLDER]... [-D NAME]...
 
-Needs `pip install pcpp`. Only programs that both take without an error are counted.
+Needs `pip install pcpp`. Only programs that the peer takes without an error are compared.
 """
 
 import argparse
 import gzip
 import io
 import json
+import os
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -19,6 +22,8 @@ import pcpp
 from pycparser import c_parser
 
 import cognir
+from cognir.corpus.program import Program
+from cognir.frontends.options import Options
 
 Result = TypeVar("Result")
 
@@ -58,17 +63,27 @@ def programs(corpus: Path) -> Iterator[str]:
         yield from (json.loads(line)["code"] for line in lines)
 
 
-def main() -> None:
-    command = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    command.add_argument("corpus", type=Path)
-    command.add_argument("--every", type=int, default=1, help="take only every Nth program")
-    arguments = command.parse_args()
+def time_project(folder: Path, every: int, options: Options) -> None:
+    flags = [*(f"-I{path}" for path in options.include_dirs), *(f"-D{d}" for d in options.defines)]
+    rows = []
+    for path in sorted(folder.rglob("*.c"))[::every]:
+        unit, ours = timed(Program(str(path), str(path), "c", root=folder).parse, options)
+        before = sum(os.times()[2:4])
+        command = ["gcc", "-fsyntax-only", "-w", *flags, path]
+        taken = not subprocess.run(command, capture_output=True, check=False).returncode
+        rows.append((taken, ours, sum(os.times()[2:4]) - before, bool(unit.errors)))
+    print(f"{len(rows):,} files: cognir {sum(row[1] for row in rows):.1f} CPU s")
+    count, ours, theirs, refused = (sum(row[at] for row in rows if row[0]) for at in range(4))
+    print(f"the {count:,} that gcc takes: cognir {ours:.1f} CPU s, gcc {theirs:.1f}")
+    print(f"cognir reports an error in {refused} of those")
 
+
+def time_corpus(corpus: Path, every: int) -> None:
     parser = c_parser.CParser()
     cognir.sbt(cognir.parse_text("int main() {}", "c"))  # neither side is timed importing
     totals = dict.fromkeys(["pcpp + pycparser", "cognir to IR", "cognir to SBT"], 0.0)
     seen = counted = 0
-    for code in islice(programs(arguments.corpus), 0, None, arguments.every):
+    for code in islice(programs(corpus), 0, None, every):
         seen += 1
         taken, parsing = timed(peers_take, code, parser)
         unit, lowering = timed(cognir.parse_text, code, "c")
@@ -84,6 +99,19 @@ def main() -> None:
         share = seconds / totals["pcpp + pycparser"]
         rates = f"{1000 * seconds / counted:6.2f} ms each {counted / seconds:7,.0f} a second"
         print(f"{name:18}{rates} {share:6.0%}")
+
+
+def main() -> None:
+    command = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    command.add_argument("path", type=Path)
+    command.add_argument("--every", type=int, default=1, help="take only every Nth program")
+    command.add_argument("-I", dest="folders", type=Path, action="append", default=[])
+    command.add_argument("-D", dest="defines", action="append", default=[])
+    given = command.parse_args()
+    if given.path.is_dir():
+        time_project(given.path, given.every, Options(tuple(given.folders), tuple(given.defines)))
+    else:
+        time_corpus(given.path, given.every)
 
 
 if __name__ == "__main__":
