@@ -88,12 +88,11 @@ class Executable:
             raise CognirError("values are for a function or paragraph run alone; choose an --entry")
         machine = self._machine
         data = stdin.encode("utf-8", "surrogateescape") if isinstance(stdin, str) else stdin
-        memory, output = self.budget.max_memory, self.budget.max_output
-        machine.start(
-            Budget(max_steps or self.budget.max_steps, memory, output), data, files or {}, seed, now
-        )
+        usual = self.budget
+        budget = Budget(max_steps or usual.max_steps, usual.max_memory, usual.max_output)
+        machine.start(budget, data, files or {}, seed, now)
         result = Result("finished", 0, "", "", machine.files, 0)
-        frames = (memory // CALL_COST + 1000) * _FRAMES_A_CALL
+        frames = (budget.max_memory // CALL_COST + 1000) * _FRAMES_A_CALL
         with headroom(min(frames, 2**31 - 1)), decimal.localcontext(exact.CONTEXT):
             try:
                 self._run(result, fragment, values or {})

@@ -60,11 +60,9 @@ def _integer_of_date(number: int) -> int:
 
 
 def _integer_of_day(number: int) -> int:
-    return (
-        0
-        if _test_day(number)
-        else (date(number // 1000, 1, 1) - _DAY_ZERO).days + number % 1000 - 1
-    )
+    if _test_day(number):
+        return 0
+    return (date(number // 1000, 1, 1) - _DAY_ZERO).days + number % 1000 - 1
 
 
 VERBS: dict[str, Verb] = {

@@ -9,7 +9,6 @@ from cognir.interpreter.outcome import Unsupported
 from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.files import File
 from cognir.interpreter.verbs.operands import Verb, has, nothing, optional, required
-from cognir.interpreter.verbs.records import Read
 from cognir.metamodel.nodes import Expression, Intrinsic
 from cognir.metamodel.types import FileAccess, TextType
 
@@ -67,11 +66,10 @@ def _read(compiler: "Compiler", node: Intrinsic) -> Thunk:
     is_random = file.is_keyed and file.type.access is not FileAccess.SEQUENTIAL
     by_key = is_random and not (backwards or has(node, "next") or "at_end" in events)
 
-    def fetch(records: Any) -> Read:
-        found: Read = (
-            records.read(number, file.key_value(number)) if by_key else records.read_next(backwards)
-        )
-        return found
+    def fetch(records: Any) -> Any:
+        if by_key:
+            return records.read(number, file.key_value(number))
+        return records.read_next(backwards)
 
     def read() -> str:
         status, record = file.read(fetch)

@@ -71,18 +71,16 @@ def _matcher(compiler: "Compiler", phrase: Operand, rest: dict[str, Expression])
     return match
 
 
-def _is_signed(subject: Expression) -> DecimalType | None:
-    type_ = subject.type
-    return (
-        type_
-        if isinstance(type_, DecimalType) and type_.signed and type_.usage is Usage.DISPLAY
-        else None
-    )
+def _signed_type(subject: Expression) -> DecimalType | None:
+    match subject.type:
+        case DecimalType(signed=True, usage=Usage.DISPLAY) as type_:
+            return type_
+    return None
 
 
 def _tallying(compiler: "Compiler", node: Intrinsic) -> Thunk:
     subject = required(node, "text")
-    text = compiler.text(subject) if _is_signed(subject) else compiler.raw(subject)
+    text = compiler.text(subject) if _signed_type(subject) else compiler.raw(subject)
     counts = []
     for phrase, rest in phrases(node, "counter", *_MODES):
         if phrase.role == "counter" and phrase.value:
@@ -102,7 +100,7 @@ def _tallying(compiler: "Compiler", node: Intrinsic) -> Thunk:
 def _updating(compiler: "Compiler", node: Intrinsic, change: Callable[[Bytes], Bytes]) -> Thunk:
     """Changes the subject's characters, and leaves its sign."""
     subject = required(node, "text")
-    extent, signed = place_of(compiler, subject).extent(), _is_signed(subject)
+    extent, signed = place_of(compiler, subject).extent(), _signed_type(subject)
 
     def update() -> None:
         block, start, stop = extent()

@@ -1,7 +1,6 @@
 """COBOL's numeric functions. An argument outside a function's domain gives zero."""
 
 import math
-import statistics
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
@@ -44,7 +43,8 @@ def _variance(first: Exact, *rest: Exact) -> Exact:
 
 
 def _median(first: Exact, *rest: Exact) -> Exact:
-    return _mean(statistics.median_low((first, *rest)), statistics.median_high((first, *rest)))
+    ordered = sorted((first, *rest))
+    return _mean(ordered[len(rest) // 2], ordered[len(ordered) // 2])
 
 
 def _modulo(dividend: Exact, divisor: Exact) -> Exact:
