@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from cognir.frontends.c import calls as calls  # for the rules that it enters in the tables
+from cognir.frontends.c import calls, tags  # noqa: F401 (they enter their rules in the tables)
 from cognir.frontends.c.context import Context
 from cognir.frontends.c.declarations import defined_by, lower_file
 from cognir.frontends.c.parser import Parser

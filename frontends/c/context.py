@@ -24,6 +24,7 @@ Rule = TypeVar("Rule")
 
 EXPRESSIONS: dict[type, ExpressionRule] = {}
 STATEMENTS: dict[type, StatementRule] = {}
+SPECIFIERS: dict[type, Callable[["Context", Node], Type]] = {}
 _OF_PROGRAM = {"reporter", "options", "lenient", "module", "defined", "specified", "depths"}
 
 

@@ -7,7 +7,6 @@ from cognir.frontends.c import library, literals
 from cognir.frontends.c.context import EXPRESSIONS, Body, Context, lowers, use
 from cognir.frontends.c.declarators import (
     alignment_of,
-    enumerator,
     is_incomplete,
     library_symbol,
     library_syntax,
@@ -49,7 +48,8 @@ def _name(cx: Context, node: Node) -> Expression:
     symbol = cx.names.get(name) or cx.linked.get(name) or library_symbol(cx, name)
     if symbol:
         if symbol.kind is SymbolKind.CONSTANT:
-            return enumerator(cx, span, symbol)
+            value: Expression = Number(span, symbol.type, cx.values[symbol])
+            return nodes.Named(span, symbol.type, symbol, value)
         if symbol.kind is SymbolKind.TYPE:
             return cx.invalid(span, f"`{name}` is a type, not a value")
         return nodes.Ident(span, symbol.type, symbol)

@@ -43,7 +43,7 @@ def flags_for(reporter: Reporter, options: Options) -> Flags:
 
 def find_in(folders: list[Path], name: str) -> Path | None:
     # Unlike the method of Path, this never raises, however odd the name.
-    return next((f / name for f in folders if os.path.isfile(f / name)), None)  # noqa: PTH113
+    return next((f / name for f in folders if os.path.isfile(f / name)), None)
 
 
 def _definition(setting: str) -> str:

@@ -98,7 +98,7 @@ def _in_any_case(folder: Path, name: str) -> Path | None:
         if part not in names:
             part = min((other for other in names if other.casefold() == wanted), default=part)
         path /= part
-    return path if os.path.isfile(path) else None  # noqa: PTH113 (this one never raises)
+    return path if os.path.isfile(path) else None
 
 
 def _obstacle(candidates: list[Path]) -> str:
