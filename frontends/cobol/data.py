@@ -210,7 +210,7 @@ def _link_path(p: Parser, file: File, name: Name) -> None:
     for item in found[:1]:
         if item.literal and isinstance(path := item.literal[2], bytes):
             file.type.path = decode(path)
-        elif item.symbol.kind in (SymbolKind.VARIABLE, SymbolKind.FIELD):
+        elif item.is_data:
             file.type.path_variable = item.symbol
 
 

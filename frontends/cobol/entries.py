@@ -90,6 +90,7 @@ class Records:
             self._open.clear()
             if record.symbol.kind is SymbolKind.TYPE:
                 self._hide(record)
+                self._last = None
 
     def _hide(self, item: Item) -> None:
         """A type's fields are reached only in the items of that type."""
@@ -254,7 +255,7 @@ class Records:
     def _renamed(self, record: Item) -> Item:
         name = self.p.qualified_name()
         for item in self.p.program.find(name, record):
-            if item.record is record and item.symbol.kind in (_FIELD, SymbolKind.VARIABLE):
+            if item.record is record and item.is_data:
                 return item
         raise Mistake(name.span, f"{name.word} is not in the record before this entry")
 

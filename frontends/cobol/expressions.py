@@ -164,6 +164,8 @@ class Expressions(References):
             item = self.item()
             if item.symbol.type is UNKNOWN:
                 Layout(self.program, self.reporter, loose=True).measure(item)
+        if item and item.symbol.kind is SymbolKind.TYPE:
+            return number(self.span(first), item.element_type.size)
         if item and item.tables and self.word != "(":
             operand = self.first_occurrence(self.span(start), item, [])
         else:

@@ -8,7 +8,6 @@ from cognir.frontends.cobol.program import File, Item, Name
 from cognir.frontends.cobol.special_names import alphabet_named
 from cognir.metamodel.nodes import Expression, Handler, Statement
 from cognir.metamodel.symbols import Origin, SymbolKind
-from cognir.metamodel.types import UNKNOWN
 
 MODES = {"INPUT": "input", "OUTPUT": "output", "I-O": "i_o", "EXTEND": "extend"}
 
@@ -22,7 +21,7 @@ _KEY_RELATIONS = {"==": "equal", ">": "greater", ">=": "not_less", "<": "less", 
 def _file(p: Parser, operation: Operation, role: str = "file") -> Item:
     first = p.at
     item = p.item()
-    if item.symbol.kind is not SymbolKind.FILE and item.symbol.type is not UNKNOWN:
+    if item.symbol.kind is not SymbolKind.FILE and not item.is_unknown:
         raise Mistake(p.span(first), f"{item.symbol.name} is not a file")
     operation.add(role, use(p.span(first), item.symbol.root))
     return item

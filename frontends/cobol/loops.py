@@ -199,7 +199,7 @@ def _search(p: Parser, first: int, out: list[Statement]) -> None:
 
 def _index_and_count(p: Parser, table: Item, span: Span) -> tuple[Expression, Expression]:
     type_ = table.symbol.type
-    if type_ is UNKNOWN:
+    if table.is_unknown:
         return use(span, p.program.generate(span, "index", INDEX)), use(span, table.symbol.root)
     if not (table.occurs and table.occurs.indexes and isinstance(type_, ArrayType)):
         raise Mistake(span, f"{table.symbol.name} is not a table with INDEXED BY")

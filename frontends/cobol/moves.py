@@ -106,7 +106,7 @@ def corresponding(
 def _group(p: Parser) -> tuple[Item, list[Expression]]:
     first = p.at
     item = p.item()
-    if not item.children and item.symbol.type is not UNKNOWN:
+    if not (item.children and item.is_data) and not item.is_unknown:
         raise Mistake(p.span(first), f"CORRESPONDING needs a group, and {item.symbol.name} is none")
     return item, p.subscripts(item, first)
 
@@ -188,7 +188,7 @@ def _set_conditions(p: Parser, first: int, out: list[Statement]) -> None:
     while not conditions or not p.accept("TO"):
         start = p.at
         item = p.item()
-        if item.symbol.kind is not SymbolKind.CONDITION and item.symbol.type is not UNKNOWN:
+        if item.symbol.kind is not SymbolKind.CONDITION and not item.is_unknown:
             raise Mistake(p.span(start), f"{item.symbol.name} is not a condition name")
         conditions.append((item, p.tested(item, start)))
     truth = p.expect("TRUE", "FALSE") == "TRUE"

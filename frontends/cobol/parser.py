@@ -186,5 +186,5 @@ class Parser(Conditions):
             self.hold_subscripts(span, place.record, out)
 
     def register(self, span: Span, name: str) -> Expression:
-        item = self.resolve(Name(span, name))
-        return self.first_occurrence(span, item, []) if item.parent else use(span, item.symbol)
+        item = self.variable(Name(span, name))
+        return self.first_occurrence(span, item, [])

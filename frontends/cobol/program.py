@@ -84,6 +84,15 @@ class Item:
         whole = self.symbol.type
         return whole.element if isinstance(whole, ArrayType) else whole
 
+    @property
+    def is_data(self) -> bool:
+        return self.symbol.kind in (SymbolKind.VARIABLE, SymbolKind.FIELD)
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether it may be anything, as a name from a missing copybook may."""
+        return self.symbol.type is UNKNOWN and self.is_data
+
     def lineage(self) -> "Iterator[Item]":
         """The groups that hold this item, innermost first, and then their file."""
         item = self.parent

@@ -32,13 +32,12 @@ from cognir.metamodel.nodes import (
 )
 from cognir.metamodel.operators import combine
 from cognir.metamodel.source import Span
-from cognir.metamodel.symbols import Origin, Symbol, SymbolKind
+from cognir.metamodel.symbols import Origin, Symbol
 from cognir.metamodel.types import BOOL, EXACT, TEXT, UNKNOWN, DecimalType
 
 _SUFFIXES = frozenset({"(", "OF", "IN", "&"})
 _ENDS_OF_START = UNBRACKETED | {":", ")"}
 _MAX_SUBSCRIPTS = 16
-_DATA = (SymbolKind.VARIABLE, SymbolKind.FIELD)
 
 
 class References(Cursor, ABC):
@@ -216,7 +215,7 @@ class References(Cursor, ABC):
             symbol = item.symbol
             if symbol.origin is Origin.MISSING:
                 self.undeclared(name)
-            elif not (name.qualifiers or item.tables) and symbol.kind in _DATA:
+            elif not (name.qualifiers or item.tables) and item.is_data:
                 self.known_items[name.word] = symbol.root, symbol
             return item
         if found:
@@ -225,11 +224,11 @@ class References(Cursor, ABC):
         self.undeclared(name)
         return self.program.missing(name)
 
-    def variable(self, name: Name, holder: Item) -> Item:
+    def variable(self, name: Name, holder: Item | None = None) -> Item:
         """A data item. Where the name is ambiguous, the one in `holder` is meant."""
-        own = self.program.find(name, holder)
+        own = self.program.find(name, holder) if holder else []
         item = own[0] if len(own) == 1 else self.resolve(name)
-        if item.symbol.kind not in _DATA:
+        if not item.is_data:
             self.reporter.error(name.span, f"{name.word} is a {item.symbol.kind}, not a data item")
             return self.program.missing(name)
         return item
@@ -241,13 +240,10 @@ class References(Cursor, ABC):
 
     def reference(self, item: Item, first: int) -> Expression:
         """The rest of an identifier, after its name: [( subscripts )] [( start : [length] )]"""
-        symbol = item.symbol
         if item.literal:
             span = self.span(first)
             value = place_literal(span, item.literal)
-            return Named(span, value.type, symbol, value)
-        if symbol.kind not in _DATA:
-            raise Mistake(self.span(first), f"{symbol.name} is a {symbol.kind}, not a data item")
+            return Named(span, value.type, item.symbol, value)
         subscripts = self.subscripts(item, first)
         return self.part(self.locate(self.span(first), item, subscripts), first)
 
@@ -256,7 +252,7 @@ class References(Cursor, ABC):
         found: list[Expression] = []
         wanted = len(item.tables)
         # A missing copybook may have held the group that has the OCCURS clause.
-        unknown = item.symbol.type is UNKNOWN
+        unknown = item.is_unknown
         if self.words[self.at] == "(" and (wanted or unknown) and not self.at_part():
             self.at += 1
             self.descend(wanted or 1)
@@ -297,6 +293,8 @@ class References(Cursor, ABC):
     def locate(self, span: Span, item: Item, subscripts: list[Expression]) -> Expression:
         """The place of an item. Short of subscripts, it is the first table that has none."""
         symbol = item.symbol
+        if not item.is_data:
+            raise Mistake(span, f"{symbol.name} is a {symbol.kind}, not a data item")
         holder = symbol.root
         place: Expression = Ident(span, holder.type, holder)
         for position, table in enumerate(item.tables):

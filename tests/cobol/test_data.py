@@ -253,3 +253,8 @@ def test_many_records_share_the_names_of_their_fields():
     assert everything(unit).endswith(
         "var S = 7; var R9; DISPLAY(value R9.N, value LENGTH(value R6), value 9)}"
     )
+
+
+def test_a_type_has_a_length():
+    code = cobol_program("01 PAIR TYPEDEF. 05 L PIC 9. 05 R PIC XX.", "DISPLAY LENGTH OF PAIR.")
+    assert everything(lower_cleanly(code, "cobol")) == "{DISPLAY(value 3)}"

@@ -214,3 +214,25 @@ def test_depths_add_up(kind):
 def test_a_switch_with_no_name_is_not_the_end_of_the_file(end):
     head = "PROGRAM-ID. P. SPECIAL-NAMES. SWITCH-1 ON STATUS ON-1. PROCEDURE DIVISION"
     assert len(lower(head + end, "cobol").errors) == 1
+
+
+@pytest.mark.parametrize("name", ["T", "TABLES", "K", "LOST", "C"])
+def test_what_has_no_storage_is_never_used_as_a_variable(name):
+    data = """COPY ABSENT. 01 G. 05 N PIC 9. 01 T TYPEDEF. 05 N PIC 9. 66 R RENAMES N. 88 C VALUE 1.
+        01 TABLES TYPEDEF PIC 9 OCCURS 2. 78 K VALUE 1. 78 LOST VALUE ELSEWHERE."""
+    uses = [
+        "MOVE CORR G TO #",
+        "INITIALIZE #",
+        "SORT # ASCENDING",
+        "READ #",
+        "SEARCH # WHEN C EXIT",
+    ]
+    for use in [*uses, "SET # TO TRUE", "CALL 'P' USING #", "EXEC SQL FETCH A INTO :# END-EXEC"]:
+        unit = lower(cobol_program(data, use.replace("#", name)), "cobol", read_files=False)
+        used = {each.symbol.kind for each in find(unit.ast, nodes.Ident)}
+        assert used <= {"variable", "function"}
+
+
+def test_a_register_cannot_be_a_constant():
+    unit = lower(cobol_program("78 RETURN-CODE VALUE 1.", "GOBACK."), "cobol")
+    assert messages(unit) == [(7, "RETURN-CODE is a constant, not a data item")]
