@@ -126,10 +126,6 @@ def identity_of(path: str) -> str:
         return path
 
 
-def is_file(path: str) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 (this never raises, however odd the name)
-
-
 class _Cutter:
     def __init__(self, unit: CompilationUnit) -> None:
         self.unit = unit

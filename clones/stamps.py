@@ -1,5 +1,6 @@
 """Telling, without parsing it, whether a program would still give the same IR."""
 
+import os
 import re
 import time
 from dataclasses import replace
@@ -7,7 +8,6 @@ from hashlib import blake2b, file_digest
 from pathlib import Path
 from typing import NamedTuple
 
-from cognir.clones.fragments import is_file
 from cognir.corpus.program import Program
 from cognir.frontends.c.headers import find_in, flags_for
 from cognir.frontends.cobol.library import find_member
@@ -33,7 +33,7 @@ def needs_of(program: Program, unit: CompilationUnit) -> Needs:
     if program.code is not None:
         return Needs([], [])
     included = [Path(file.path) for file in unit.sources.files[1:]]
-    files = {str(path.absolute()) for path in included if is_file(str(path))}
+    files = {str(path.absolute()) for path in included if os.path.isfile(str(path))}
     names = {found[1] for each in unit.diagnostics if (found := _MISSING.match(each.message))}
     if program.language == "c":
         names.update(Path(file).name for file in files)

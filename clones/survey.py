@@ -1,10 +1,11 @@
 """What a worker keeps of a program: its fragments, and the evidence about each."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cognir.clones.fragments import Extent, Fragment, Outline, dissect, is_file
+from cognir.clones.fragments import Extent, Fragment, Outline, dissect
 from cognir.metamodel.unit import CompilationUnit
 
 if TYPE_CHECKING:
@@ -55,4 +56,4 @@ class Surveyor:
 
     def _is_wanted(self, outline: Outline) -> bool:
         is_inside = any(map(Path(outline.identity).is_relative_to, self.folders))
-        return is_inside and is_file(outline.identity)
+        return is_inside and os.path.isfile(outline.identity)

@@ -1,6 +1,7 @@
 """Project CodeNet, as it is distributed."""
 
 import csv
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from cognir.metamodel.diagnostics import CognirError
 
 
 def is_codenet(folder: Path) -> bool:
-    return (folder / "data").is_dir() and any(folder.glob("metadata/p[0-9]*.csv"))
+    return os.path.isdir(folder / "data") and any(folder.glob("metadata/p[0-9]*.csv"))
 
 
 def read_codenet(folder: Path, language: Language | None) -> Iterator[Program]:

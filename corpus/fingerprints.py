@@ -63,7 +63,7 @@ class Fingerprints:
 
 
 def _state(file: Path) -> object:
-    if not os.path.isfile(file):  # noqa: PTH113 (this one never raises)
+    if not os.path.isfile(file):
         return uuid4()  # a pipe never gives the same text again
     status = file.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
@@ -86,4 +86,4 @@ def _databases(folder: Path) -> Iterable[object]:
         for parent in (real, *real.parents)
         for build in ("", "build")
     )
-    return [(file, _state(file)) for file in files if os.path.isfile(file)]  # noqa: PTH113
+    return [(file, _state(file)) for file in files if os.path.isfile(file)]

@@ -78,6 +78,8 @@ def open_journal(path: Path) -> Iterator[Journal]:
         if cause in _DAMAGED:
             _remove(path)
             raise CognirError(f"{path}: the saved work was damaged; run again") from error
+        if path.is_file() and not path.stat().st_size:
+            _remove(path)
         raise CognirError(f"{path}: cannot keep the work: {error}") from error
 
 

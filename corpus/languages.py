@@ -1,5 +1,6 @@
 """Which language a file is in."""
 
+import os
 import re
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def program_language_of(path: Path, options: Options) -> Language | None:
 
 
 def _head(path: Path, options: Options) -> str:
-    if not path.is_file():
+    if not os.path.isfile(path):
         return ""
     try:
         with path.open("rb") as file:

@@ -20,7 +20,8 @@ class Program:
     """A file, or with `code`, a corpus row. `path` is what diagnostics call it.
 
     `root` is the folder that the file was found under. `problem` says why it cannot be read, and
-    with no `index` it only stands for that problem.
+    with no `index` it only stands for that problem. Code includes no file, unless it
+    `may_include` from the folders given with -I.
     """
 
     path: str
@@ -30,6 +31,7 @@ class Program:
     code: str | None = None
     root: Path | None = None
     problem: str = ""
+    may_include: bool = False
 
     def parse(self, options: Options) -> CompilationUnit:
         """The program's IR. If it cannot be read, that is empty and has the cause as an error."""
@@ -41,6 +43,9 @@ class Program:
                 options = replace(options, root=options.root or self.root or file.parent)
                 text = read_source(file, options)
             else:
+                options = replace(
+                    options, read_files=self.may_include and bool(options.include_dirs)
+                )
                 text = clean(self.code, options)
         except CognirError as error:
             return self.failure(str(error))

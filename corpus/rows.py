@@ -1,23 +1,25 @@
 """Corpora in JSON Lines or Parquet."""
 
 import gzip
+import io
 import json
+import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
 from cognir.corpus.languages import LANGUAGES
 from cognir.corpus.program import Program
+from cognir.corpus.standard_input import DASH
 from cognir.frontends.options import Language, Options
-from cognir.metamodel.diagnostics import CognirError, Diagnostic
 
 # A corpus up to this size is counted in about a second.
 _MOST_BYTES_TO_COUNT = 32 * 2**20
 _MOST_WORTH_LISTING = 10
 _UNREADABLE = (OSError, EOFError, zlib.error, UnicodeError)
 _COLUMNS = ("index", "label", "language", "code")
-_EXPORTED_WITHOUT_CODE = "the row has no `code`; export it without --no-code or --unit function"
+_EXPORTED_WITHOUT_CODE = "the row has no `code`; export whole programs, with --code"
 _decode = json.JSONDecoder(parse_float=lambda text: _whole_if_it_is(float(text))).decode
 
 
@@ -53,24 +55,6 @@ def read_rows(path: Path, language: Language | None, options: Options) -> Iterat
     yield from improper
 
 
-def stopping_at_damage(
-    paths: Iterable[Path], report: Callable[[Diagnostic], None] | None
-) -> Callable[[Diagnostic], None]:
-    """The same `report`, except that a corpus's own problem is raised.
-
-    What was made from a part of a corpus must not pass for what is made from all of it.
-    """
-    corpora = {str(path) for path in paths if is_corpus(path)}
-
-    def report_or_stop(diagnostic: Diagnostic) -> None:
-        if diagnostic.path in corpora:
-            raise CognirError(f"{diagnostic.path}: {diagnostic.message}")
-        if report:
-            report(diagnostic)
-
-    return report_or_stop
-
-
 def count_rows(path: Path) -> int | None:
     """The lines that are not blank, or None where that is not quick to tell."""
     try:
@@ -83,7 +67,9 @@ def count_rows(path: Path) -> int | None:
         return None
 
 
-def _open(path: Path, mode: str, **decoding: str) -> IO[Any]:
+def _open(path: Path, mode: str, **decoding: Any) -> IO[Any]:
+    if path == DASH:
+        return io.TextIOWrapper(sys.stdin.buffer, **decoding)
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     file: IO[Any] = opener(path, mode, **decoding)
     return file

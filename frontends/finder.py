@@ -2,16 +2,16 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
 
 
-def files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
     """Every file under a folder, in a fixed order. Hidden names and linked folders are left out."""
-    for parent, folders, names in os.walk(folder):
+    for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 

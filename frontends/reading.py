@@ -17,13 +17,17 @@ def read_source(path: Path, options: Options) -> str:
             # A pipe has no size to ask for, so the read is bounded too.
             _check_size(path.stat().st_size, options)
             data = file.read(path.stat().st_size or options.max_source_bytes + 1)
-        _check_size(len(data), options)
-        text = data.decode(options.encoding, "surrogateescape")
     except OSError as error:
         raise CognirError(f"cannot read the file: {error.strerror}") from error
+    return clean(decode(data, options), options)
+
+
+def decode(data: bytes, options: Options) -> str:
+    _check_size(len(data), options)
+    try:
+        return data.decode(options.encoding, "surrogateescape")
     except UnicodeError as error:
         raise CognirError(f"this is not {options.encoding} text; check --encoding") from error
-    return clean(text, options)
 
 
 def clean(text: str, options: Options) -> str:

@@ -40,7 +40,9 @@ class Diagnostic:
         return cls(severity, message, file.path, line, column, excerpt.rstrip(), caret)
 
     def __str__(self) -> str:
-        heading = f"{self.path}:{self.line}:{self.column}: {self.severity}: {self.message}"
+        is_of_the_file = not self.excerpt and self.line == self.column == 1
+        place = self.path if is_of_the_file else f"{self.path}:{self.line}:{self.column}"
+        heading = f"{place}: {self.severity}: {self.message}"
         if not self.excerpt:
             return printable(heading)
         indent = len(self.excerpt[: self.caret].expandtabs())
@@ -52,3 +54,7 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

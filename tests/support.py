@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from cognir.frontends.reading import clean
 from cognir.metamodel.verify import verify
 
 ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "cognir"]
 
 
 def lower(code, language, path="test", **settings):

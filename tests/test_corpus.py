@@ -110,7 +110,7 @@ def test_what_is_missing_or_empty_is_an_error(tmp_path):
     assert [said.partition(" (")[0] for (said,) in found] == [
         "the folder holds no program",
         "the corpus has no rows",
-        "there is no such file",
+        "cannot read the file: No such file or directory",
     ]
 
 

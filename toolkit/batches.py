@@ -8,7 +8,7 @@ from cognir.corpus.program import Program
 from cognir.metamodel.census import Census, take_census
 from cognir.metamodel.diagnostics import Diagnostic, Severity
 from cognir.metamodel.unit import CompilationUnit
-from cognir.processing import BatchSettings, process
+from cognir.processing import Batch, BatchSettings
 from cognir.settings import Paths
 
 
@@ -40,7 +40,9 @@ class Report:
 
 def check(paths: Paths, **settings: Unpack[BatchSettings]) -> Iterator[Report]:
     """A report on each program in the files, folders and corpora, as soon as it is ready."""
-    return (outcome.result for outcome in process(paths, _report, **settings))
+    batch = Batch(paths, **settings)
+    outcomes = batch.outcomes(_report, batch.programs(despite_damage=True))
+    return (outcome.result for outcome in batch.watched(outcomes))
 
 
 def _report(program: Program, unit: CompilationUnit) -> Report:

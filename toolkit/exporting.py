@@ -18,7 +18,6 @@ import cognir
 from cognir.backends.row_files import KeyColumn, compact_json, write_parquet
 from cognir.corpus.fingerprints import Fingerprints
 from cognir.corpus.journal import DigestSet, Entry, Journal, open_journal
-from cognir.corpus.rows import stopping_at_damage
 from cognir.export_rows import Granularity, RowMaker, Rows
 from cognir.export_summary import Exported
 from cognir.files import check_output, hidden_beside, is_device, whole_file
@@ -45,7 +44,7 @@ def export(
     compact: bool = False,
     anonymise: bool = True,
     token_map: TokenMap = True,
-    code: bool = True,
+    code: bool = False,
     tokenizer: AnyPath | None = None,
     max_tokens: int = 512,
     graph: bool = False,
@@ -56,7 +55,7 @@ def export(
 ) -> Exported:
     """Write a row of `index`, `label`, `language` and `sbt` for each program that has no error.
 
-    With its source as `code`, the output is a corpus again, which `train` takes. With
+    With `code`, a row also has its source, and the output is a corpus that `train` takes. With
     `unit="function"`, each function and paragraph gets a row, with no code. A `tokenizer`, by hub
     name or folder, adds `max_tokens` ids and their mask, and `graph` adds nodes and edges.
     `deduplicate` keeps the first row of each SBT. `summary` is a file for the result as JSON, and
@@ -67,8 +66,6 @@ def export(
         raise CognirError(f"the unit `{unit}` is not program or function")
     paths = as_paths(paths)
     path = Path(output) if isinstance(output, str | os.PathLike) else None
-    if path:
-        settings["report"] = stopping_at_damage(paths, settings.get("report"))
     batch = Batch(paths, scheduler=scheduler, **settings)
     inputs = [
         *paths,

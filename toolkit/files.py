@@ -6,11 +6,11 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedIOBase
 from pathlib import Path
 
-from cognir.corpus.languages import INCLUDED_ENDINGS, program_language_of
+from cognir.corpus.languages import INCLUDED_ENDINGS, PROGRAM_ENDINGS, program_language_of
 from cognir.frontends.options import Options
 from cognir.metamodel.diagnostics import CognirError
 from cognir.settings import AnyPath
@@ -38,14 +38,23 @@ def whole_file(
 
 def check_output(path: AnyPath, inputs: Iterable[AnyPath]) -> None:
     """Refuse a file that must not or cannot be written. Long work calls this before it starts."""
-    file = Path(path)
+    refuse_a_loop(file := Path(path))
     if is_device(file):
         return
     if file.exists() and any(_holds(Path(given), file) for given in inputs):
         raise CognirError(f"{path}: this is an input, and is not to be overwritten")
+    # It may be one that an input includes, which is not known yet. No output is source.
+    if file.exists() and file.suffix.lower() in PROGRAM_ENDINGS | INCLUDED_ENDINGS:
+        raise CognirError(f"{path}: this is source, and is not to be overwritten")
     if not os.access(folder := file.resolve().parent, os.W_OK):
         cause = errno.EACCES if folder.exists() else errno.ENOENT
         raise OSError(cause, os.strerror(cause), str(path))
+
+
+def refuse_a_loop(path: Path) -> None:
+    """Raises the `OSError` of links that go round, which `exists` would hide."""
+    with suppress(FileNotFoundError):
+        path.stat()
 
 
 def is_device(path: Path) -> bool:
@@ -64,10 +73,10 @@ def hidden_beside(path: Path, ending: str) -> Path:
 
 def _holds(given: Path, file: Path) -> bool:
     """Whether an input is this file, or a folder in which the file is source."""
-    if given.is_dir():
+    if os.path.isdir(given):
         is_source = file.suffix.lower() in INCLUDED_ENDINGS or program_language_of(file, Options())
         return bool(is_source) and file.resolve().is_relative_to(given.resolve())
-    return given.exists() and given.samefile(file)
+    return os.path.exists(given) and given.samefile(file)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Finding the clones under some paths."""
 
+import os
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import partial
@@ -54,6 +55,8 @@ def find_clones(
         others = Evidence(kinds, model)
     batch = Batch(paths, **settings)
     estate = _Estate(batch, Selection(batch, exclude), others, min_statements)
+    if not estate.programs:
+        raise CognirError("no program could be read, so nothing was searched")
     families = _copies(estate.outlines, min_statements) if "structure" in kinds else []
     if others:
         from cognir.clones.semantic import semantic_families
@@ -89,7 +92,7 @@ class Selection:
 
     def __init__(self, batch: Batch, exclude: Iterable[str]) -> None:
         self.batch = batch
-        self.folders = tuple(path.resolve() for path in batch.paths if path.is_dir())
+        self.folders = tuple(path.resolve() for path in batch.paths if os.path.isdir(path))
         patterns = [exclude] if isinstance(exclude, str) else exclude
         self.patterns = [PurePath(pattern).as_posix().removeprefix("**/") for pattern in patterns]
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from cognir.files import hidden_beside
+from cognir.files import hidden_beside, refuse_a_loop
 from cognir.metamodel.diagnostics import CognirError
 
 
@@ -22,11 +22,15 @@ class FolderKind:
     def is_at(self, folder: Path) -> bool:
         return (folder / self.marker).is_file()
 
+    def files_in(self, folder: Path) -> list[Path]:
+        return [folder / name for name in (self.marker, *self.files)] * self.is_at(folder)
+
     def check(self, folder: Path, inputs: Iterable[Path] = ()) -> None:
         """Refuse a place that cannot be written, before any work is spent on it."""
+        refuse_a_loop(folder)
         target = folder.resolve()
         is_free = not target.exists() or (target.is_dir() and not any(target.iterdir()))
-        if any(given.resolve().is_relative_to(target) for given in inputs):
+        if any(Path(os.path.realpath(given)).is_relative_to(target) for given in inputs):
             raise CognirError(f"{folder}: this holds an input, and is not to be replaced")
         if not is_free and not self.is_at(target):
             raise CognirError(f"{folder}: this is not a {self.noun}, and is not to be replaced")

@@ -22,6 +22,7 @@ from cognir.clones.store import FORMAT_VERSION, Entry, Record, Store, opened, ve
 from cognir.clones.survey import Survey, Surveyor
 from cognir.corpus.journal import open_journal
 from cognir.corpus.program import Program
+from cognir.corpus.standard_input import DASH
 from cognir.files import check_output, hidden_beside, is_device
 from cognir.finding import Selection
 from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity, printable
@@ -59,7 +60,8 @@ def build_index(
     """
     batch, file = Batch(paths, **settings), Path(output)
     for path in batch.paths:
-        path.stat()  # a mistyped path must not empty the index
+        if path != DASH:
+            path.stat()  # a mistyped path must not empty the index
     check_output(file, batch.paths)
     chosen = Evidence(evidence, model)
     folders = tuple(path.resolve() for path in batch.options.include_dirs)

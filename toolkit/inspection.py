@@ -1,7 +1,9 @@
 """Facts about programs: analyses, symbols and call graphs."""
 
+import os
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
 from cognir.analysis.calls import CallGraph, join_call_graphs
@@ -147,7 +149,7 @@ def call_graph(paths: Paths, **settings: Unpack[BatchSettings]) -> CallGraph:
     """The calls, LINKs and XCTLs between all the functions and programs under some paths."""
     paths = as_paths(paths)
     graph = join_call_graphs(outcome.result for outcome in process(paths, _calls, **settings))
-    graph.graph["path"] = ", ".join(path.resolve().name for path in paths)
+    graph.graph["path"] = ", ".join(Path(os.path.realpath(path)).name for path in paths)
     return graph
 
 

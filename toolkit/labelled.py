@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from cognir.corpus.program import Key, Program
-from cognir.corpus.rows import stopping_at_damage
 from cognir.metamodel.diagnostics import CognirError
 from cognir.metamodel.unit import CompilationUnit
 from cognir.processing import BatchSettings, process
@@ -23,7 +22,6 @@ def labelled(
 ) -> Iterator[tuple[str, Key, str, Input]]:
     """The label, index, language and input of each program that has a label and no error."""
     any_labelled = False
-    settings = settings | {"report": stopping_at_damage(paths, settings.get("report"))}
     for outcome in process(paths, partial(_read, reader), **settings):
         if outcome.failed or outcome.index is None or outcome.label is None:
             left_out["with errors" if outcome.failed else "with no label"] += 1

@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar, Unpack
 
 from cognir.corpus.discovery import count_programs, find_programs
 from cognir.corpus.jobs import run_job
 from cognir.corpus.program import Key, Program
+from cognir.corpus.rows import is_corpus
+from cognir.corpus.standard_input import DASH
 from cognir.frontends.finder import forget_listings
 from cognir.frontends.options import Options
 from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
@@ -66,9 +68,16 @@ class Batch:
         self._report = settings.pop("report", None)
         self.options = as_options(settings)
 
-    def programs(self) -> Iterator[Program]:
+    def programs(self, *, despite_damage: bool = False) -> Iterator[Program]:
+        """What is made from a part of a corpus must not pass for what is made from all of it, so a
+        corpus that breaks off is raised. So is what is wrong with the only path.
+        """
         forget_listings()
-        return find_programs(self.paths, self._language, self.options)
+        vital = {str(p) for p in self.paths if is_corpus(p) or p == DASH or len(self.paths) == 1}
+        for program in find_programs(self.paths, self._language, self.options):
+            if program.problem and program.path in vital and not despite_damage:
+                raise CognirError(f"{program.path}: {program.problem}")
+            yield program
 
     def outcomes(
         self, task: Task[Result], programs: Iterable[Program], effort: int = 1
@@ -109,8 +118,6 @@ class Batch:
 
 @headroom()
 def _outcome(task: Task[Result], options: Options, program: Program) -> Outcome[Result]:
-    if program.code is not None:
-        options = replace(options, read_files=False)
     try:
         unit = load(program, options)
         result = task(program, unit)

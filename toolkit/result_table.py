@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
 
-from cognir.corpus.rows import stopping_at_damage
 from cognir.metamodel.diagnostics import CognirError
 from cognir.ml.extra import ml_extra
 from cognir.ml.models import load_model
@@ -59,8 +58,7 @@ def results(
         raise CognirError("give a corpus, and a --model or an --untuned encoder")
     for folder in folders.values():
         load_model(folder)  # a wrong name should not wait behind hours of evaluation
-    scores, read = {}, [path for column in columns for path in column if path]
-    settings["report"] = stopping_at_damage(read, settings.get("report"))
+    scores = {}
     with ExitStack() as stack:
         published = {f"{name}, untuned": _as_published(str(name), stack) for name in encoders}
         for name, folder in (published | folders).items():

@@ -3,7 +3,8 @@
 from pathlib import PurePath
 
 from cognir.backends.access_table import AccessRow
-from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, counted, shorten
+from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, shorten
+from cognir.metamodel.diagnostics import plural
 
 _WIDTH = 56
 _LEAST_ROWS = 4
@@ -25,7 +26,7 @@ def accesses_diagram(rows: list[AccessRow], focus: Focus) -> Diagram:
         room = max(focus.max_nodes // max(len(shown), 1), _LEAST_ROWS)
         boxes = [_box(found, room, is_write) for found in shown]
         if len(shown) < len(ranked):
-            boxes.append(Box("folded", counted(len(ranked) - len(shown), "more program")))
+            boxes.append(Box("folded", plural(len(ranked) - len(shown), "more program")))
         is_folded |= len(shown) < len(ranked) or any(len(found) > room for found in shown)
         for box in map(diagram.add, boxes):
             diagram.connect(*((box, centre) if is_write else (centre, box)), kind="data")

@@ -10,10 +10,11 @@ from cognir.analysis.regions import OUTSIDE, Access
 from cognir.analysis.summaries import StepEffects
 from cognir.analysis.tracking import Tracked
 from cognir.backends.drawing.captions import WIDTH, Captions
-from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, counted, shorten
+from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, shorten
 from cognir.backends.drawing.moves import draw_moves, variable_box
 from cognir.backends.notation import name_of
 from cognir.metamodel import nodes
+from cognir.metamodel.diagnostics import plural
 from cognir.metamodel.symbols import Storage, Symbol
 from cognir.metamodel.traversal import walk
 
@@ -84,13 +85,13 @@ class _ChainChart:
         for is_write in (True, False):
             counts = Counter(self.analysis.routine_of(s) or s for s in self._touching(is_write))
             shown = list(counts.items())[: self.focus.max_nodes // 2]
-            boxes = [replace(self._box(routine), note=counted(n, "step")) for routine, n in shown]
+            boxes = [replace(self._box(routine), note=plural(n, "step")) for routine, n in shown]
             if len(shown) < len(counts):
                 boxes.append(Box("folded", f"{len(counts) - len(shown):,} more"))
             for box in map(diagram.add, boxes):
                 diagram.connect(*((box, centre) if is_write else (centre, box)), kind="data")
         diagram.notes.append(
-            f"{counted(len(self.steps), 'step')} folded into the routines that write it (left) and"
+            f"{plural(len(self.steps), 'step')} folded into the routines that write it (left) and"
             " read it (right). Open one by adding --function NAME, or all with --max-nodes."
         )
 

@@ -72,9 +72,5 @@ class Diagram:
         self.arrows.append(Arrow(tail, head, kind, label))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"

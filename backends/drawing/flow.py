@@ -7,10 +7,11 @@ from functools import cache
 from cognir.analysis.control import Edge, Mark, Point, look_through
 from cognir.analysis.facts import Analysis
 from cognir.backends.drawing.captions import Captions
-from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, counted, shorten
+from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, shorten
 from cognir.backends.drawing.folding import unfold
 from cognir.backends.drawing.outline import outline_diagram
 from cognir.metamodel import nodes
+from cognir.metamodel.diagnostics import plural
 from cognir.metamodel.traversal import children, walk
 
 _JUMPS = (nodes.Goto, nodes.Return, nodes.Break, nodes.Continue)
@@ -31,7 +32,7 @@ def flow_diagram(analysis: Analysis, captions: Captions, focus: Focus) -> Diagra
     if is_several and size > focus.max_nodes and not isinstance(root, nodes.Paragraph):
         diagram = outline_diagram(analysis, captions, focus, "Control flow", outside=False)
         diagram.notes.append(
-            f"{counted(size, 'step')} folded into their paragraphs and functions."
+            f"{plural(size, 'step')} folded into their paragraphs and functions."
             " Open one with --function NAME or --line N."
         )
         return diagram
@@ -106,7 +107,7 @@ class _Chart:
         contents = list(walk(*run))
         points: list[Point] = [node for node in contents if node in self.flow.edges]
         if len(points) > 1 or len(run) > 1 or isinstance(run[0], nodes.Paragraph):
-            note = f"{counted(len(points), 'step')}, {self.captions.lines(run[0], run[-1])}"
+            note = f"{plural(len(points), 'step')}, {self.captions.lines(run[0], run[-1])}"
             row = Row(f"{self.captions.opening(run[0])} …", self.captions.line(run[0]))
             box = Box("folded", "", note, [row], run[0], self._group(run[0]))
             for node in contents:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from cognir.analysis.navigation import Navigator
 from cognir.backends.drawing.captions import Captions
-from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, counted, shorten
+from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, shorten
 from cognir.backends.drawing.folding import unfold
 from cognir.backends.notation import describe_type, name_of
 from cognir.metamodel import types
+from cognir.metamodel.diagnostics import plural
 from cognir.metamodel.symbols import Origin, Storage, Symbol, SymbolKind
 from cognir.metamodel.traversal import linked_symbols, walk
 
@@ -32,7 +33,7 @@ def layout_diagram(captions: Captions, focus: Focus) -> Diagram:
         rows = list(_rows(record, shown, 0, total, 0))
         title = name_of(record) + (f" over {name_of(record.overlays)}" if record.overlays else "")
         each = " each" * isinstance(record.type, types.ArrayType)
-        note = f"{counted(total, 'byte')}{each}, {captions.place(record)}"
+        note = f"{plural(total, 'byte')}{each}, {captions.place(record)}"
         diagram.add(Box("table", shorten(title, 70), note, rows, record))
     for title, rest in (("Other records", records[len(drawn) :]), ("Variables", others)):
         if rest:
@@ -117,7 +118,7 @@ def _fair_share(sizes: list[int], room: int) -> int:
 
 def _row(symbol: Symbol, indent: str, before: str) -> Row:
     is_group = isinstance(symbol.type, types.RecordType)
-    kind = counted(symbol.type.size, "byte") if is_group else describe_type(symbol.type)
+    kind = plural(symbol.type.size, "byte") if is_group else describe_type(symbol.type)
     return Row(indent + shorten(name_of(symbol), 36), before, shorten(kind, 26), subject=symbol)
 
 
@@ -131,7 +132,7 @@ def _rows(
         if filled < stop:
             bar = filled * scale, stop * scale
             yield Row(
-                f"{indent}padding", str(filled), counted(stop - filled, "byte"), bar, "padding"
+                f"{indent}padding", str(filled), plural(stop - filled, "byte"), bar, "padding"
             )
 
     for field in fields[:count]:

@@ -8,10 +8,11 @@ from cognir.analysis.facts import Analysis
 from cognir.analysis.pointers import variable_of
 from cognir.analysis.regions import Access
 from cognir.analysis.summaries import local_variables
-from cognir.backends.drawing.diagram import Box, Diagram, Focus, counted, shorten
+from cognir.backends.drawing.diagram import Box, Diagram, Focus, shorten
 from cognir.backends.drawing.network import thin_out
 from cognir.backends.notation import describe_type, name_of
 from cognir.metamodel import nodes
+from cognir.metamodel.diagnostics import plural
 from cognir.metamodel.symbols import Origin, Symbol, SymbolKind
 from cognir.metamodel.traversal import walk
 
@@ -47,7 +48,7 @@ def draw_moves(
         diagram.connect(boxes[tail], boxes[head], "data", f"{count:,}" * (count > 1))
     diagram.arrangement = "right"
     diagram.notes += [
-        f"{counted(len(steps), 'step')} folded into the flows between variables. A number counts"
+        f"{plural(len(steps), 'step')} folded into the flows between variables. A number counts"
         " the moves along an arrow.",
         "See def-use chains with --symbol NAME, --function NAME or --line N.",
     ]

@@ -2,7 +2,8 @@
 
 from collections import Counter, deque
 
-from cognir.backends.drawing.diagram import Arrow, Box, Diagram, Row, counted, shorten
+from cognir.backends.drawing.diagram import Arrow, Box, Diagram, Row, shorten
+from cognir.metamodel.diagnostics import plural
 
 _ARROWS_A_BOX = 1.4
 _NAMES_LISTED = 3
@@ -42,9 +43,9 @@ def thin_out(diagram: Diagram, room: int, depth: int | None, how_to_open: str) -
     diagram.boxes = [box for box in diagram.boxes if box in ways_in]
     diagram.arrows = [arrow for arrow in diagram.arrows if arrow in kept]
     if any(hidden):
-        nodes = f"{counted(hidden[0], 'node')} and " * bool(hidden[0])
+        nodes = f"{plural(hidden[0], 'node')} and " * bool(hidden[0])
         diagram.notes.append(
-            f"{nodes}{counted(hidden[1], 'arrow')} folded, listed after each →. {how_to_open}"
+            f"{nodes}{plural(hidden[1], 'arrow')} folded, listed after each →. {how_to_open}"
         )
 
 

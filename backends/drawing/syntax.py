@@ -5,7 +5,7 @@ from functools import cache
 from itertools import groupby, islice
 
 from cognir.backends.drawing.captions import Captions
-from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, counted, shorten
+from cognir.backends.drawing.diagram import Box, Diagram, Focus, Row, shorten
 from cognir.backends.drawing.folding import unfold
 from cognir.backends.notation import (
     FIELDS_NAMED,
@@ -16,6 +16,7 @@ from cognir.backends.notation import (
     type_shown_with,
 )
 from cognir.metamodel import nodes
+from cognir.metamodel.diagnostics import plural
 from cognir.metamodel.symbols import Symbol
 from cognir.metamodel.traversal import linked_symbols, walk
 
@@ -75,7 +76,7 @@ def syntax_diagram(root: nodes.ASTNode, captions: Captions | None, focus: Focus)
             ]
     if hidden:
         diagram.notes.append(
-            f"{counted(hidden, 'node')} folded, counted after each +."
+            f"{plural(hidden, 'node')} folded, counted after each +."
             " Open them with --function NAME, --line N, or a larger --depth or --max-nodes."
         )
     if focus.links:
@@ -118,7 +119,7 @@ def _box(node: nodes.ASTNode, captions: Captions | None, is_closed: bool) -> Box
 
 def _run_box(run: list[nodes.ASTNode], captions: Captions | None) -> Box:
     is_data = all(isinstance(node, nodes.Declare) for node in run)
-    title = counted(len(run), "declaration") if is_data else f"{len(run):,} more"
+    title = plural(len(run), "declaration") if is_data else f"{len(run):,} more"
     place = captions.lines(run[0], run[-1]) if captions else ""
     return Box("folded", title, f"{place}  +{_size(run):,}", subject=run[0])
 

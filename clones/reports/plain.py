@@ -2,8 +2,7 @@
 
 from cognir.clones.findings import Findings, Group, Member
 from cognir.clones.fragments import Extent
-from cognir.metamodel.diagnostics import printable
-from cognir.metamodel.wording import plural
+from cognir.metamodel.diagnostics import plural, printable
 
 
 def render(findings: Findings) -> str:

@@ -132,7 +132,7 @@ def test_a_mistyped_path_changes_nothing(filled):
 def test_a_folder_that_has_become_empty_changes_nothing(filled):
     shutil.rmtree("src")
     Path("src").mkdir()
-    with pytest.raises(cognir.CognirError, match="no program was found"):
+    with pytest.raises(cognir.CognirError, match="holds no program"):
         update()
     assert nearest("query.c", "adler")[0] == ("sum.c", "checksum", "renamed")
 

@@ -28,8 +28,8 @@ def test_a_plain_row(corpus, exported):
     (row,) = exported(corpus([{"index": "a", "label": None, "code": "int x = 1;"}]))
     tokens = cognir.sbt(cognir.parse_text("int x = 1;", "c"))
     plain = {"index": "a", "label": None, "language": "c", "sbt": tokens}
-    assert row == plain | {"code": "int x = 1;"}
-    assert exported("rows.jsonl", code=False) == [plain]
+    assert row == plain
+    assert exported("rows.jsonl", code=True) == [plain | {"code": "int x = 1;"}]
 
 
 def test_a_files_label_is_the_subfolder_that_it_is_under(exported):
@@ -43,7 +43,7 @@ def test_a_files_label_is_the_subfolder_that_it_is_under(exported):
 @pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.gz", "out.parquet"])
 def test_an_export_is_a_corpus(name, exported):
     Path("latin.c").write_bytes(b"int x = 1; /* caf\xe9 */")
-    cognir.export([ESTATE, "latin.c"], name, compact=True)
+    cognir.export([ESTATE, "latin.c"], name, compact=True, code=True)
     assert exported(name) == exported([ESTATE, "latin.c"])
     assert loaded(name)["code"][-1] == "int x = 1; /* caf? */"
 

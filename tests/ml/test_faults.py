@@ -35,7 +35,7 @@ def refused(corpus, tmp_path, monkeypatch):
 
 
 def without_code(corpus):
-    cognir.export(corpus, rows := io.BytesIO(), code=False)
+    cognir.export(corpus, rows := io.BytesIO())
     return rows.getvalue()
 
 
@@ -49,7 +49,7 @@ def without_code(corpus):
         ("bad.jsonl", lambda corpus: corpus.read_bytes()[:-20], "in the middle of a row"),
         ("bad.jsonl.gz", lambda corpus: gzip.compress(corpus.read_bytes())[:-20], "cannot read"),
         ("bad.jsonl", lambda _: b"junk\n" * 99, "none of its 99 rows"),
-        ("bad.jsonl", without_code, "without --no-code"),
+        ("bad.jsonl", without_code, "with --code"),
         ("bad.parquet", lambda _: b"PAR1 junk", "cannot read"),
     ],
 )

@@ -11,14 +11,15 @@ import click
 
 import cognir
 from cognir.cli import options
-from cognir.cli.console import emit, plural, reporting
-from cognir.metamodel.diagnostics import Severity
+from cognir.cli.command import command
+from cognir.cli.console import Diagnostics, emit, reporting, tell
+from cognir.metamodel.diagnostics import Severity, plural
 
 if TYPE_CHECKING:
     from cognir.export_summary import Exported
 
 
-@click.command()
+@command
 @options.paths_argument
 @options.format_option("text", "json")
 @options.output_option
@@ -31,6 +32,7 @@ def check(paths: tuple[Path, ...], format: str, output: Path | None, **settings:
     cognir check corpus.jsonl.gz --format json
     """
     totals: Counter[str] = Counter()
+    show = Diagnostics()
 
     def lines() -> Iterator[str]:
         for report in cognir.check(paths, progress=True, **settings):
@@ -44,15 +46,15 @@ def check(paths: tuple[Path, ...], format: str, output: Path | None, **settings:
                 yield json.dumps(report.as_dict())
             else:
                 for diagnostic in report.diagnostics:
-                    click.echo(diagnostic, err=True)
+                    show(diagnostic)
         if format == "text":
             yield ", ".join(plural(count, noun) for noun, count in totals.items())
 
-    emit(lines(), output, paths)
+    emit(lines(), output)
     sys.exit(1 if totals["error"] else 0)
 
 
-@click.command()
+@command
 @options.paths_argument
 @options.output_option
 @click.option(
@@ -62,9 +64,7 @@ def check(paths: tuple[Path, ...], format: str, output: Path | None, **settings:
     help="A row for each program, or for each function and paragraph. [program]",
 )
 @options.sbt_options
-@click.option(
-    "--code/--no-code", default=True, help="Keep each program's source, for `train`. [code]"
-)
+@click.option("--code", is_flag=True, help="Add each program's source, which `train` needs.")
 @click.option(
     "--tokenizer", metavar="NAME", help="Add token ids and masks, by this hub name or folder."
 )
@@ -78,28 +78,22 @@ def check(paths: tuple[Path, ...], format: str, output: Path | None, **settings:
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @options.batch_options
-def export(
-    paths: tuple[Path, ...],
-    output: Path | None,
-    token_map: Path | None,
-    no_token_map: bool,
-    **settings: Any,
-) -> None:
+def export(paths: tuple[Path, ...], output: Path | None, **settings: Any) -> None:
     """Write the SBT of every program, as .jsonl, .jsonl.gz or .parquet.
 
     A file's label is the subfolder that it is under. A program with an error is reported and left
     out. If an export to a file is stopped, the same command goes on from there.
 
     \b
-    cognir export src/ -o corpus.jsonl
+    cognir export src/ -o sbt.jsonl
+    cognir export problems/ --code -o corpus.jsonl
     cognir export src/ --unit function --graph --deduplicate -o graphs.jsonl.gz
     cognir export corpus.jsonl --compact --tokenizer microsoft/unixcoder-base -o ids.parquet
     """
-    chosen_map = False if no_token_map else token_map or True
     with reporting() as report:
-        settings |= {"token_map": chosen_map, "progress": True, "report": report}
-        exported = cognir.export(paths, output or sys.stdout.buffer, **settings)
-        click.echo(_account(exported, bool(settings["tokenizer"])), err=True)
+        target = output or sys.stdout.buffer
+        exported = cognir.export(paths, target, progress=True, report=report, **settings)
+        tell(_account(exported, bool(settings["tokenizer"])))
 
 
 def _account(exported: "Exported", has_ids: bool) -> str:
@@ -115,6 +109,3 @@ def _account(exported: "Exported", has_ids: bool) -> str:
         f" {plural(exported.too_long, 'row')} {'cut to' if has_ids else 'over'}"
         f" {exported.max_tokens:,}"
     )
-
-
-COMMANDS = [check, export]

@@ -11,15 +11,14 @@ import click
 
 import cognir
 from cognir.cli import options
-from cognir.cli.console import Diagnostics, emit, files_read, reading, reporting, tell
+from cognir.cli.command import command
+from cognir.cli.console import Diagnostics, emit, reading, reporting, tell
 from cognir.cli.ranking import evidence_options
-from cognir.metamodel.diagnostics import printable
-from cognir.metamodel.wording import plural
+from cognir.metamodel.diagnostics import plural, printable
 
 if TYPE_CHECKING:
     from cognir.clones.lookup import Nearest, Place
 
-_existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 _exclude_option = click.option(
     "--exclude",
     multiple=True,
@@ -28,7 +27,7 @@ _exclude_option = click.option(
 )
 
 
-@click.command()
+@command
 @options.paths_argument
 @options.format_option("text", "json", "csv", "sarif", "html")
 @options.output_option
@@ -36,7 +35,9 @@ _exclude_option = click.option(
 @options.limit_option("min_statements", 5, "The fewest statements in a clone.")
 @_exclude_option
 @click.option(
-    "--baseline", type=_existing_file, help="Leave out the groups in this earlier JSON report."
+    "--baseline",
+    type=options.EXISTING_FILE,
+    help="Leave out the groups in this earlier JSON report.",
 )
 @click.option(
     "--fail-over",
@@ -60,14 +61,9 @@ def clones(
     cognir clones src/ --exclude vendor -o known.json
     cognir clones src/ --exclude vendor --baseline known.json --fail-over 0
     """
-    inputs = [*paths, *filter(None, [settings["baseline"]])]
-    if output:
-        from cognir.files import check_output
-
-        check_output(output, inputs)
     report = Diagnostics()
     findings = cognir.find_clones(paths, progress=True, report=report, **settings)
-    emit([cognir.clone_report(findings, format)], output, inputs)
+    emit([cognir.clone_report(findings, format)], output)
     is_over = fail_over is not None and findings.saved_lines > fail_over
     if output:
         # A failed gate's log should show what is new, though the report went elsewhere.
@@ -81,7 +77,7 @@ def clones(
     sys.exit(1 if is_over or report.failed else 0)
 
 
-@click.command()
+@command
 @options.paths_argument
 @click.option(
     "-o",
@@ -107,10 +103,10 @@ def index(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
         )
 
 
-@click.command()
+@command
 @options.file_argument
-@click.option("--index", required=True, type=_existing_file, help="What `index` made.")
-@click.option("--top", type=click.IntRange(min=1), default=5, metavar="K", help="Answers. [5]")
+@click.option("--index", required=True, type=options.EXISTING_FILE, help="What `index` made.")
+@click.option("--top", type=options.COUNT, default=5, metavar="K", help="Answers for each. [5]")
 @options.format_option("text", "json")
 @options.output_option
 @evidence_options
@@ -134,7 +130,7 @@ def search(
         found = cognir.search(unit, index, top=top, evidence=evidence, model=model)
         as_json = [json.dumps({"fragments": list(map(asdict, found))}, indent=1)]
         lines = as_json if format == "json" else map(printable, _listed(found))
-        emit(lines, output, [index, *files_read(file, unit)])
+        emit(lines, output, unit)
 
 
 def _listed(found: "list[Nearest]") -> Iterator[str]:
@@ -148,6 +144,3 @@ def _listed(found: "list[Nearest]") -> Iterator[str]:
 
 def _titled(place: "Place") -> str:
     return f"{place.path}:{place.start_line}-{place.end_line}  {place.extent} {place.name}"
-
-
-COMMANDS = [clones, index, search]

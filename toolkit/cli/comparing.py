@@ -10,8 +10,9 @@ import click
 
 import cognir
 from cognir.cli import options
-from cognir.cli.console import emit, files_read, plural, reading
-from cognir.metamodel.diagnostics import printable
+from cognir.cli.command import command
+from cognir.cli.console import emit, reading
+from cognir.metamodel.diagnostics import plural, printable
 
 if TYPE_CHECKING:
     from cognir.clones.alignment import Excerpt
@@ -21,17 +22,17 @@ _WIDTH = 46
 _MARKS = {"same": "=", "renamed": "~", "different": "|"}
 
 
-@click.command()
-@click.argument("a", type=click.Path(path_type=Path))
-@click.argument("b", type=click.Path(path_type=Path))
+@command
+@click.argument("a", type=options.PATH)
+@click.argument("b", type=options.PATH)
 @click.option(
     "--inputs",
-    type=click.IntRange(min=1),
+    type=options.COUNT,
     default=1000,
     metavar="N",
     help="The most inputs to try. [1000]",
 )
-@click.option("--seed", default=0, metavar="N", help="Start the random numbers from this.")
+@options.seed_option
 @options.format_option("text", "json")
 @options.output_option
 @options.source_options
@@ -49,7 +50,7 @@ def compare(
     with reading(a, settings) as first, reading(b, settings) as second:
         found = cognir.compare(first, second, inputs=inputs, seed=seed)
         lines = [json.dumps(found.as_dict())] if format == "json" else _lines(found)
-        emit(lines, output, [*files_read(a, first), *files_read(b, second)])
+        emit(lines, output, first, second)
     sys.exit(1 if found.behaviour.difference else 0)
 
 
@@ -84,6 +85,3 @@ def _lines(found: "Comparison") -> Iterator[str]:
     for name, answer in zip(names, (difference.first, difference.second), strict=True):
         ending = f"status {answer.status}" if answer.outcome == "finished" else answer.outcome
         yield f"  {name} printed {answer.stdout!a} and ended with {ending}"
-
-
-COMMANDS = [compare]

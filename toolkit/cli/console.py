@@ -12,7 +12,6 @@ import click
 import cognir
 from cognir.metamodel.diagnostics import Diagnostic, Severity
 from cognir.metamodel.unit import CompilationUnit
-from cognir.metamodel.wording import plural as plural
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "magenta"}
 
@@ -52,9 +51,7 @@ def reporting() -> Iterator[Diagnostics]:
 @contextmanager
 def reading(file: Path, settings: dict[str, Any]) -> Iterator[CompilationUnit]:
     """A file's unit. Despite errors, the block gets whatever could be recovered, if anything."""
-    unit = (
-        _parse_standard_input(**settings) if file == Path("-") else cognir.parse(file, **settings)
-    )
+    unit = cognir.parse(file, **settings)
     with reporting() as report:
         for diagnostic in unit.diagnostics:
             report(diagnostic)
@@ -63,25 +60,16 @@ def reading(file: Path, settings: dict[str, Any]) -> Iterator[CompilationUnit]:
         yield unit
 
 
-def _parse_standard_input(language: str | None, **settings: Any) -> CompilationUnit:
-    if not language:
-        raise click.UsageError("Standard input needs --language.")
-    data = sys.stdin.buffer.read(settings["max_source_bytes"] + 1)
-    code = data.decode(settings["encoding"], "surrogateescape")
-    return cognir.parse_text(code, language, path="<stdin>", **settings)
-
-
-def files_read(file: Path, unit: CompilationUnit) -> list[Path]:
-    return [file, *(Path(source.path) for source in unit.sources.files)]
-
-
-def emit(lines: Iterable[str], output: Path | None, inputs: Iterable[Path] = ()) -> None:
-    """Write lines in UTF-8, whatever the locale, to a file or else to standard output."""
+def emit(lines: Iterable[str], output: Path | None, *units: CompilationUnit) -> None:
+    """Write lines in UTF-8, whatever the locale, to standard output or to a file that is not one
+    that the units were read from.
+    """
     encoded = (f"{line}\n".encode("utf-8", "backslashreplace") for line in lines)
     if output is None:
         sys.stdout.buffer.writelines(encoded)
     else:
         from cognir.files import whole_file
 
+        inputs = (source.path for unit in units for source in unit.sources.files)
         with whole_file(output, inputs=inputs) as file:
             file.writelines(encoded)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,11 @@ import click
 
 import cognir
 from cognir.cli import options
+from cognir.cli.command import Option, command
 from cognir.cli.console import emit, reporting, tell
 from cognir.ml.recipes import BAG_PRESETS, CHOICES, MAX_TOKENS, MINIMUMS, PRESETS, UNIXCODER, flag
 from cognir.ml.splits import HELD_OUT
 
-_PATH = click.Path(path_type=Path)
-_COUNT = click.IntRange(min=1)
 _ABOVE_ZERO = click.FloatRange(0, min_open=True)
 _CHOICE_MEANINGS = {
     "input": "What the encoder reads of a program. [the preset's]",
@@ -26,7 +25,6 @@ _CHOICE_MEANINGS = {
 _COUNT_MEANINGS = {
     "max_tokens": f"The longest window, if the encoder takes as many. [{MAX_TOKENS}]",
     "batch_size": "Pairs in a step, in each process. [the preset's]",
-    "steps": "Train for this many steps, whatever --epochs is. [the preset's]",
     "validate_every": "Steps between validations. [1000]",
     "validation_size": "The most programs to validate on. [2000]",
 }
@@ -38,37 +36,39 @@ _folder_option = click.option(
     required=True,
     help="Write to this folder, whole or not at all.",
 )
-_seed_option = click.option(
-    "--seed", default=0, metavar="N", help="Start the random numbers from this. [0]"
-)
+_recipe_option = partial(click.option, cls=Option, section="Training a transformer")
 _recipe_options = options.stack(
-    click.option(
+    _recipe_option(
         "--encoder",
         metavar="NAME",
         help=f"The transformer to start from: a hub name or a folder. [{UNIXCODER}]",
     ),
     *(
-        click.option(flag(name), type=click.Choice(CHOICES[name]), help=meaning)
+        _recipe_option(flag(name), type=click.Choice(CHOICES[name]), help=meaning)
         for name, meaning in _CHOICE_MEANINGS.items()
     ),
-    click.option(
+    _recipe_option(
         "--whole/--truncate",
         default=None,
         help="Read all of a long program, or one window. [the preset's]",
     ),
-    click.option("--only-short", is_flag=True, default=None, help="Train on what fits one window."),
+    _recipe_option(
+        "--only-short", is_flag=True, default=None, help="Train on what fits one window."
+    ),
     *(
-        click.option(flag(name), type=click.IntRange(min=MINIMUMS[name]), metavar="N", help=meaning)
+        _recipe_option(
+            flag(name), type=click.IntRange(min=MINIMUMS[name]), metavar="N", help=meaning
+        )
         for name, meaning in _COUNT_MEANINGS.items()
     ),
-    click.option("--epochs", type=_ABOVE_ZERO, metavar="N", help="Pairs for each program. [2]"),
-    click.option(
+    _recipe_option("--epochs", type=_ABOVE_ZERO, metavar="N", help="Pairs for each program. [2]"),
+    _recipe_option(
         "--learning-rate",
         type=_ABOVE_ZERO,
         metavar="RATE",
         help="The rate at its peak. [the preset's]",
     ),
-    click.option(
+    _recipe_option(
         "--dropout",
         type=click.FloatRange(0, 1, max_open=True),
         metavar="P",
@@ -83,15 +83,20 @@ def _share_option(name: str) -> Callable[[options.Command], options.Command]:
     return click.option(flag(name), type=share, default=HELD_OUT, metavar="SHARE", help=meaning)
 
 
-@click.command()
+@command
 @options.paths_argument
 @_folder_option
-@_seed_option
+@options.seed_option
 @_share_option("validation")
 @_share_option("test")
-@click.option("--problems", type=_COUNT, metavar="N", help="Use only this many C problems. [all]")
 @click.option(
-    "-r", type=_COUNT, metavar="R", help="Test on R + 1 programs of each C problem. [the paper's]"
+    "--problems", type=options.COUNT, metavar="N", help="Use only this many C problems. [all]"
+)
+@click.option(
+    "-r",
+    type=options.COUNT,
+    metavar="R",
+    help="Test on R + 1 programs of each C problem. [the paper's]",
 )
 @options.limit_option("max_tokens", MAX_TOKENS, "The longest SBT in the short sets.")
 @click.option("--tokenizer", metavar="NAME", help="Count token ids, by this hub name or folder.")
@@ -115,7 +120,7 @@ def split(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
             tell(describe_left_out(done.left_out))
 
 
-@click.command()
+@command
 @options.paths_argument
 @_folder_option
 @click.option(
@@ -125,16 +130,22 @@ def split(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     " The rest train a transformer, and source to vanilla are the paper's."
     " [default, or with --encoder, contrastive]",
 )
+@click.option(
+    "--steps",
+    type=click.IntRange(min=MINIMUMS["steps"]),
+    metavar="N",
+    help="Train for this many steps, whatever --epochs is. [the preset's]",
+)
 @_recipe_options
-@_seed_option
+@options.seed_option
 @click.option("--restart", is_flag=True, help="Drop an unfinished training, and do not resume it.")
 @options.batch_options
 def train(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
     """Train a model on the C programs of a split or a labelled corpus.
 
-    A corpus may be what `export` wrote, or a folder with a folder for each problem. By default the
-    built-in model is trained further, which takes seconds on a CPU. If a transformer's training is
-    stopped, the same command resumes it.
+    A corpus may be what `export --code` wrote, or a folder with a folder for each problem. By
+    default the built-in model is trained further, which takes seconds on a CPU. If a transformer's
+    training is stopped, the same command resumes it.
 
     \b
     cognir train corpus.jsonl -o model
@@ -145,11 +156,11 @@ def train(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
         cognir.train(paths, output, tell=tell, progress=True, report=report, **settings)
 
 
-@click.command()
-@click.argument("corpora", metavar="CORPUS...", nargs=-1, type=_PATH)
+@command
+@click.argument("corpora", metavar="CORPUS...", nargs=-1, type=options.PATH)
 @click.option(
     "--cross",
-    type=(_PATH, _PATH),
+    type=(options.PATH, options.PATH),
     multiple=True,
     metavar="QUERIES POOL",
     help="Add a column in which one corpus searches another.",
@@ -157,7 +168,7 @@ def train(paths: tuple[Path, ...], output: Path, **settings: Any) -> None:
 @click.option(
     "--model",
     "models",
-    type=_PATH,
+    type=options.PATH,
     multiple=True,
     metavar="DIRECTORY",
     help="Add a row for this model.",
@@ -185,23 +196,7 @@ def results(
     """
     if not (corpora or cross) or not (settings["models"] or settings["untuned"]):
         raise click.UsageError("Give a CORPUS or --cross, and a --model or --untuned.")
-    if output:
-        from cognir.files import check_output
-
-        given = [*corpora, *chain(*cross), *settings["models"], *map(Path, settings["untuned"])]
-        check_output(output, [*given, *(file for path in given for file in _files_of(path))])
     with reporting() as report:
         table = cognir.results([*corpora, *cross], progress=True, report=report, **settings)
         text = json.dumps(asdict(table)) if format == "json" else str(table)
         emit([text], output)
-
-
-def _files_of(folder: Path) -> list[Path]:
-    """Those that a model or a split is made of. A table that was put beside them is not."""
-    from cognir.learning import MODEL
-    from cognir.splitting import SPLIT
-
-    return [folder / name for kind in (MODEL, SPLIT) for name in (kind.marker, *kind.files)]
-
-
-COMMANDS = [split, train, results]

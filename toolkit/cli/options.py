@@ -1,15 +1,24 @@
 """The arguments and options that commands share, so that each has one meaning."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from cognir.cli.command import Option
 from cognir.frontends.options import Options
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+# An input that cannot be read is a fault in that input, and no wrong call.
+PATH = click.Path(path_type=Path, readable=False, allow_dash=True)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+COUNT = click.IntRange(min=1)
+
+_reading_option = partial(click.option, cls=Option, section="Reading source")
 _DEFAULTS = Options()
 _OTHER_ENDINGS = {"jsonl": "json", "ndjson": "json", "htm": "html", "gv": "dot"}
 _LIMITS = {
@@ -30,11 +39,12 @@ def stack(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def limit_option(name: str, default: int, meaning: str) -> Callable[[Command], Command]:
-    flag = "--" + name.replace("_", "-")
-    count = click.IntRange(min=1)
+def limit_option(
+    name: str, default: int, meaning: str, section: str = "Options"
+) -> Callable[[Command], Command]:
+    flag, text = "--" + name.replace("_", "-"), f"{meaning} [{default}]"
     return click.option(
-        flag, type=count, default=default, metavar="N", help=f"{meaning} [{default}]"
+        flag, cls=Option, section=section, type=COUNT, default=default, metavar="N", help=text
     )
 
 
@@ -61,9 +71,14 @@ def _known_encoding(_: click.Context, __: click.Parameter, name: str) -> str:
     return name
 
 
-file_argument = click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
-paths_argument = click.argument(
-    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)
+def _chosen_map(context: click.Context, _: click.Parameter, file: Path | None) -> Path | bool:
+    return not context.params.pop("no_token_map") and (file or True)
+
+
+file_argument = click.argument("file", type=PATH)
+paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
+seed_option = click.option(
+    "--seed", default=0, metavar="N", help="Start the random numbers from this. [0]"
 )
 output_option = click.option(
     "-o",
@@ -74,38 +89,36 @@ output_option = click.option(
     help="Write to this file, whole or not at all.",
 )
 source_options = stack(
-    click.option(
+    _reading_option(
         "-I",
         "include_dirs",
         multiple=True,
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        type=EXISTING_FOLDER,
         help="Look here first for copybooks and headers.",
     ),
-    click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro."),
-    click.option(
+    _reading_option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro."),
+    _reading_option(
         "--language",
         type=click.Choice(["c", "cobol"], case_sensitive=False),
         help="The language of a file, or of rows that state none. In a folder, read only this one.",
     ),
-    click.option(
+    _reading_option(
         "--source-format",
-        type=click.Choice(["auto", "fixed", "free"]),
+        type=click.Choice(["auto", "fixed", "free"], case_sensitive=False),
         default=_DEFAULTS.source_format,
-        help="COBOL's reference format. By default the text tells.",
+        help="COBOL's reference format. [as the text tells]",
     ),
-    click.option(
+    _reading_option(
         "--encoding",
         default=_DEFAULTS.encoding,
         callback=_known_encoding,
-        show_default=True,
-        help="Such as cp037 for EBCDIC.",
+        metavar="NAME",
+        help=f"Such as cp037 for EBCDIC. [{_DEFAULTS.encoding}]",
     ),
-    *(limit_option(name, getattr(_DEFAULTS, name), text) for name, text in _LIMITS.items()),
+    *(limit_option(n, getattr(_DEFAULTS, n), text, "Limits") for n, text in _LIMITS.items()),
 )
 batch_options = stack(
-    click.option(
-        "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes. [one a core]"
-    ),
+    click.option("-j", "--jobs", type=COUNT, metavar="N", help="Processes. [one a core]"),
     source_options,
 )
 sbt_options = stack(
@@ -114,8 +127,9 @@ sbt_options = stack(
     click.option("--anonymise/--no-anonymise", default=True, help="Call names VAR1, FUNC1, ..."),
     click.option(
         "--token-map",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        type=EXISTING_FILE,
+        callback=_chosen_map,
         help="Use this file as the C-to-COBOL token map.",
     ),
-    click.option("--no-token-map", is_flag=True, help="Keep C's library names."),
+    click.option("--no-token-map", is_flag=True, is_eager=True, help="Keep C's library names."),
 )

@@ -9,8 +9,10 @@ import click
 
 import cognir
 from cognir.cli import options
-from cognir.cli.console import emit, plural, reporting
+from cognir.cli.command import command
+from cognir.cli.console import emit, reporting
 from cognir.clones.kinds import KINDS
+from cognir.metamodel.diagnostics import plural
 
 
 def _evidence(_: click.Context, __: click.Parameter, given: str) -> list[str]:
@@ -26,20 +28,20 @@ evidence_options = options.stack(
         default=",".join(KINDS),
         callback=_evidence,
         metavar="KINDS",
-        show_default=True,
-        help="A comma list of the kinds of evidence to use.",
+        help=f"A comma list of the kinds of evidence to use. [{','.join(KINDS)}]",
     ),
     click.option(
         "--model",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        type=options.EXISTING_FOLDER,
         help="The model for learned evidence, in place of the built-in one.",
     ),
 )
 _ranking_options = options.stack(
-    click.argument("corpus", type=click.Path(path_type=Path)),
+    click.argument("corpus", type=options.PATH),
     click.option(
         "--against",
-        type=click.Path(path_type=Path),
+        type=options.PATH,
+        metavar="CORPUS",
         help="Search this corpus for the clones, and not CORPUS itself.",
     ),
     evidence_options,
@@ -47,9 +49,9 @@ _ranking_options = options.stack(
 )
 
 
-@click.command()
+@command
 @_ranking_options
-@click.option("--top", type=click.IntRange(min=1), default=10, metavar="K", help="Answers. [10]")
+@click.option("--top", type=options.COUNT, default=10, metavar="K", help="Answers for each. [10]")
 @options.batch_options
 def rank(corpus: Path, against: Path | None, output: Path | None, **settings: Any) -> None:
     """List each program's likeliest clones, as CodeXGLUE predictions.
@@ -61,10 +63,10 @@ def rank(corpus: Path, against: Path | None, output: Path | None, **settings: An
     with reporting() as report:
         rankings = cognir.rank(corpus, against, progress=True, report=report, **settings)
         rows = (json.dumps(asdict(ranking)) for ranking in rankings)
-        emit(rows, output, filter(None, (corpus, against)))
+        emit(rows, output)
 
 
-@click.command()
+@command
 @_ranking_options
 @options.format_option("text", "json")
 @options.batch_options
@@ -90,7 +92,4 @@ def evaluate(
             f"{plural(score.queries, 'program')} scored, in a pool of {score.pool:,}"
         )
         line = json.dumps(asdict(score)) if format == "json" else text
-        emit([line], output, filter(None, (corpus, against)))
-
-
-COMMANDS = [rank, evaluate]
+        emit([line], output)

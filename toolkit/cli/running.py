@@ -13,7 +13,8 @@ import click
 
 import cognir
 from cognir.cli import options
-from cognir.cli.console import files_read, reporting
+from cognir.cli.command import command
+from cognir.cli.console import reporting
 from cognir.interpreter.outcome import Budget, Result
 
 # Where this name exists, it leads to the file that standard input is redirected from.
@@ -47,16 +48,14 @@ def _value(text: str) -> Any:
         return text
 
 
-@click.command()
-@click.argument(
-    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+@command
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
 @_pairs_option("--load", "loads", "NAME=PATH", "Give the program the file NAME, read from PATH.")
 @_pairs_option("--save", "saves", "NAME=PATH", "Write the program's file NAME to PATH afterwards.")
 @click.option("--entry", metavar="NAME", help="Run this function or paragraph alone.")
 @_pairs_option("--set", "values", "NAME=VALUE", "Give a variable of --entry a value: JSON or text.")
 @click.option("--trace", is_flag=True, help="Show each step, and what it wrote, on standard error.")
-@click.option("--seed", default=0, metavar="N", help="Start the random numbers from this.")
+@options.seed_option
 @click.option(
     "--now",
     type=click.DateTime(),
@@ -64,7 +63,9 @@ def _value(text: str) -> Any:
     metavar="TIME",
     help="What the clock shows. [2000-01-01]",
 )
-@options.stack(*(options.limit_option(n, v, _BUDGETS[n]) for n, v in asdict(Budget()).items()))
+@options.stack(
+    *(options.limit_option(n, v, _BUDGETS[n], "Limits") for n, v in asdict(Budget()).items())
+)
 @options.source_options
 def run(
     files: tuple[Path, ...],
@@ -93,7 +94,7 @@ def run(
         for unit in units:
             for diagnostic in unit.diagnostics:
                 report(diagnostic)
-    sources = [path for pair in zip(files, units, strict=True) for path in files_read(*pair)]
+    sources = [*files, *(Path(source.path) for unit in units for source in unit.sources.files)]
     if saves:
         _check_saves(list(saves.values()), [*sources, *loads.values(), _STANDARD_INPUT])
     result = cognir.run(
@@ -168,6 +169,3 @@ def _save(result: Result, saves: dict[str, str]) -> list[str]:
         except OSError as error:
             failures.append(f"{path}: {error.strerror or error}")
     return failures
-
-
-COMMANDS = [run]

@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-import click
-
 import cognir
 from cognir.cli import options
-from cognir.cli.console import emit, files_read, reading
+from cognir.cli.command import command
+from cognir.cli.console import emit, reading
 
 
-@click.command()
+@command
 @options.file_argument
 @options.format_option("tree", "json", "xmi")
 @options.output_option
@@ -25,24 +24,15 @@ def ir(file: Path, format: Any, output: Path | None, **settings: Any) -> None:
     cognir ir pay.cbl -o pay.json
     """
     with reading(file, settings) as unit:
-        emit([cognir.ir(unit, format)], output, files_read(file, unit))
+        emit([cognir.ir(unit, format)], output, unit)
 
 
-@click.command()
+@command
 @options.file_argument
 @options.output_option
 @options.sbt_options
 @options.source_options
-def sbt(
-    file: Path,
-    output: Path | None,
-    exact: bool,
-    compact: bool,
-    anonymise: bool,
-    token_map: Path | None,
-    no_token_map: bool,
-    **settings: Any,
-) -> None:
+def sbt(file: Path, output: Path | None, **settings: Any) -> None:
     """Print a program's structure-based traversal, on one line.
 
     \b
@@ -50,12 +40,6 @@ def sbt(
     cognir sbt pay.cbl --compact
     cognir sbt pay.c --exact --no-anonymise --no-token-map
     """
+    spelling = {name: settings.pop(name) for name in ("exact", "compact", "anonymise", "token_map")}
     with reading(file, settings) as unit:
-        chosen_map = False if no_token_map else token_map or True
-        tokens = cognir.sbt(
-            unit, exact=exact, compact=compact, anonymise=anonymise, token_map=chosen_map
-        )
-        emit([" ".join(tokens)], output, [*files_read(file, unit), *filter(None, [token_map])])
-
-
-COMMANDS = [ir, sbt]
+        emit([" ".join(cognir.sbt(unit, **spelling))], output, unit)

@@ -1,5 +1,6 @@
 """The commands that show what is known about a program."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +9,15 @@ import click
 import cognir
 from cognir.backends.drawing.diagram import FORMATS, MAX_NODES
 from cognir.cli import options
-from cognir.cli.console import emit, files_read, reading, reporting
+from cognir.cli.command import command
+from cognir.cli.console import emit, reading, reporting
 
 _NARROWING = ("function", "line", "symbol", "depth", "max_nodes", "links")
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-@click.command()
-@click.argument(
-    "paths",
-    metavar="PATH...",
-    nargs=-1,
-    required=True,
-    type=click.Path(path_type=Path, allow_dash=True),
-)
+@command
+@options.paths_argument
 @click.option("--symbol", metavar="NAME", help="List the statements that write or read this.")
 @click.option("--writes", is_flag=True, help="With --symbol, list only the writes.")
 @options.format_option("table", "json", "csv")
@@ -47,7 +43,7 @@ def symbols(
     if len(paths) == 1 and _is_one_program(paths[0]):
         with reading(paths[0], settings) as unit:
             text = cognir.describe_symbols(unit, format, **query)
-            emit([text], output, files_read(paths[0], unit))
+            emit([text], output, unit)
         return
     with reporting() as report:
         settings |= {"jobs": jobs, "progress": True, "report": report}
@@ -59,10 +55,10 @@ def symbols(
 def _is_one_program(path: Path) -> bool:
     from cognir.corpus.rows import is_corpus
 
-    return not (path.is_dir() or is_corpus(path))
+    return not (os.path.isdir(path) or is_corpus(path))
 
 
-@click.command()
+@command
 @options.format_option("ecore", "dot", "svg")
 @options.output_option
 def metamodel(format: Any, output: Path | None) -> None:
@@ -81,7 +77,7 @@ def _known_ending(_: click.Context, __: click.Parameter, path: Path) -> Path:
     return path
 
 
-@click.command()
+@command
 @options.file_argument
 @click.option(
     "--view",
@@ -98,7 +94,7 @@ def _known_ending(_: click.Context, __: click.Parameter, path: Path) -> Path:
 )
 @click.option("--function", metavar="NAME", help="Only this function, section or paragraph.")
 @click.option(
-    "--line", type=click.IntRange(min=1), metavar="N", help="Only the statement that starts here."
+    "--line", type=options.COUNT, metavar="N", help="Only the statement that starts here."
 )
 @click.option("--symbol", metavar="NAME", help="Only this variable, in dataflow and layout.")
 @click.option("--depth", type=click.IntRange(min=0), metavar="N", help="Fold below this level.")
@@ -137,7 +133,7 @@ def draw(file: Path, view: Any, output: Path, jobs: int | None, **settings: Any)
             cognir.draw(graph, output, "calls", **narrowing)
 
 
-@click.command()
+@command
 @options.file_argument
 @click.option("-o", "--output", type=_FILE, required=True, help="The page, such as pay.html.")
 @options.source_options
@@ -149,6 +145,3 @@ def explore(file: Path, output: Path, **settings: Any) -> None:
     """
     with reading(file, settings) as unit:
         cognir.explore(unit, output)
-
-
-COMMANDS = [symbols, metamodel, draw, explore]
