@@ -130,9 +130,11 @@ class Copier:
         self, name: str, library: str, includer: Path, format: str, span: Span
     ) -> _Text | None:
         program = Path(self.reporter.sources.files[0].path)
+        lookups, request = self.reporter.sources.lookups, (name, library, str(includer))
         try:
-            found = find_member(name, library, includer, program, self.options)
+            found = lookups[request] = find_member(name, library, includer, program, self.options)
         except CognirError as error:
+            lookups[request] = str(error)
             self.reporter.error(span, f"copybook {name}: {error}")
             return None
         if not found:

@@ -152,10 +152,14 @@ class Lines:
                 pieces += [tokens.texts[at][done:cut], " " * padding]
                 done = cut + width
             tokens.texts[at] = "".join(pieces) + tokens.texts[at][done:]
-        fused = len(tokens)
+        tails = []  # set aside, so that fusing does not move them each time
         for at in reversed(joined):
-            if at < fused:
-                fused = tokens.fuse(at)
+            if at < len(tokens):
+                start = tokens.fuse(at)
+                tails.append(tokens[start:])
+                tokens[start:] = Tokens()
+        for tail in reversed(tails):
+            tokens.extend(tail)
         return tokens
 
 

@@ -142,11 +142,14 @@ def _decimal_point(p: Parser) -> None:
     special = p.program.special
     if not special.style.decimal_comma:
         special.style = special.style._replace(decimal_comma=True)
-        _join_decimals(p.tokens, p.at)
+        p.at = _join_decimals(p.tokens, p.at)
 
 
-def _join_decimals(tokens: Tokens, start: int) -> None:
-    """Make one token of each `1,5`, from here to the end of this program and those in it."""
+def _join_decimals(tokens: Tokens, start: int) -> int:
+    """Make one token of each `1,5`, from here to the end of this program and those in it.
+
+    Gives the new place of `start`. Later tokens stay where they are, and the one before fills in.
+    """
     words, gaps = tokens.words, tokens.gaps
     joined, done, depth, at = Tokens(), start, 1, start
     while depth and (word := words[at]):
@@ -163,7 +166,11 @@ def _join_decimals(tokens: Tokens, start: int) -> None:
                 joined.extend(Tokens([f"{whole}.{word}"], [f"{whole},{word}"], [gap], [span]))
                 done = at + 1
         at += 1
-    tokens[start:done] = joined
+    moved = done - len(joined)
+    tokens[moved:done] = joined
+    for at in range(start, moved):
+        tokens[at : at + 1] = tokens[start - 1 : start]
+    return moved
 
 
 def _screen_item(p: Parser) -> None:
