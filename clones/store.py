@@ -18,8 +18,8 @@ from cognir.clones.behaviour.profile import Profile
 from cognir.clones.evidence import Description
 from cognir.clones.fragments import Extent, Fragment, Outline
 from cognir.clones.kinds import KINDS
-from cognir.clones.stamps import Needs
 from cognir.clones.statements import Keys, Step
+from cognir.corpus.fingerprints import Needs
 from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
 
 FORMAT_VERSION = 1
@@ -42,8 +42,7 @@ CREATE TABLE uses (program, fragment, PRIMARY KEY (program, fragment)) WITHOUT R
 class Record(NamedTuple):
     """What is kept of a program to tell whether it has changed, and its errors to say again."""
 
-    text_stamp: str
-    needs_stamp: str
+    stamp: str
     needs: Needs
     errors: list[Diagnostic]
 
@@ -130,23 +129,22 @@ class Store:
         if not row:
             return None
         errors = [Diagnostic(Severity.ERROR, *error) for error in json.loads(row[3])]
-        return Record(row[0], row[1], Needs(*json.loads(row[2])), errors)
+        return Record(row[0], Needs(json.loads(row[2]), row[1]), errors)
 
     def keep(self, identity: str) -> tuple[int, bool]:
         """Marks a program as still there. Gives its number, and whether it was not yet marked."""
         key = ascii(identity)
-        self._run("INSERT OR IGNORE INTO programs VALUES (NULL, ?, '', '', '[[],[]]', '[]')", [key])
+        self._run("INSERT OR IGNORE INTO programs VALUES (NULL, ?, '', '', '[]', '[]')", [key])
         (program,) = self._run("SELECT id FROM programs WHERE identity = ?", [key]).fetchone()
         return program, bool(self._run("INSERT OR IGNORE INTO seen VALUES (?)", [program]).rowcount)
 
     def put(self, identity: str, record: Record, own: list[Entry], included: list[Entry]) -> None:
         """A routine in a copybook or header is kept once, for all the programs that use it."""
         program, _ = self.keep(identity)
-        errors = [astuple(error)[1:] for error in record.errors]
-        self._run(
-            "REPLACE INTO programs VALUES (?, ?, ?, ?, ?, ?)",
-            [program, ascii(identity), *record[:2], json.dumps(record.needs), json.dumps(errors)],
-        )
+        requests, answers = record.needs
+        errors = json.dumps([astuple(error)[1:] for error in record.errors])
+        row = [program, ascii(identity), record.stamp, answers, json.dumps(requests), errors]
+        self._run("REPLACE INTO programs VALUES (?, ?, ?, ?, ?, ?)", row)
         self._run("DELETE FROM uses WHERE program = ?", [program])
         numbers = [self._insert(entry, None) for entry in own]
         for entry in included:

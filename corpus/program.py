@@ -33,23 +33,29 @@ class Program:
     problem: str = ""
     may_include: bool = False
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether its IR depends on no file."""
+        return bool(self.problem) or (self.code is not None and not self.may_include)
+
     def parse(self, options: Options) -> CompilationUnit:
         """The program's IR. If it cannot be read, that is empty and has the cause as an error."""
+        if self.problem or not self.language:
+            return self.failure(self.problem or "its language is not known; give --language")
         try:
-            if self.problem or not self.language:
-                raise CognirError(self.problem or "its language is not known; give --language")
-            if self.code is None:
-                file = Path(self.path)
-                options = replace(options, root=options.root or self.root or file.parent)
-                text = read_source(file, options)
-            else:
-                options = replace(
-                    options, read_files=self.may_include and bool(options.include_dirs)
-                )
-                text = clean(self.code, options)
+            text, options = self.read(options)
         except CognirError as error:
             return self.failure(str(error))
         return build_unit(text, self.path, self.language, options)
+
+    def read(self, options: Options) -> tuple[str, Options]:
+        """Its text, and the options that say where it may include from."""
+        if self.code is not None:
+            may_read = self.may_include and bool(options.include_dirs)
+            return clean(self.code, options), replace(options, read_files=may_read)
+        file = Path(self.path)
+        root = options.root or self.root or file.parent
+        return read_source(file, options), replace(options, root=root)
 
     def failure(self, message: str) -> CompilationUnit:
         sources = SourceMap()

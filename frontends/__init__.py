@@ -2,9 +2,13 @@
 
 Each language is a subpackage with one function, `lower(reporter, options)`. It reads the first
 file of `reporter.sources`, adds those that it includes, and returns the tree and the symbols.
+One that includes files notes its requests in `sources.lookups`, and has `look_up` to repeat them.
 """
 
+from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 from cognir.frontends.options import Language, Options
 from cognir.frontends.reporter import LimitExceeded, Reporter
@@ -19,6 +23,7 @@ def build_unit(text: str, path: str, language: Language, options: Options) -> Co
     """The IR of clean text. Faults in the text become diagnostics, and are never raised."""
     front_end = import_module(f"{__name__}.{language}")
     sources = SourceMap()
+    sources.given = text
     sources.add(path, text)
     reporter = Reporter(sources)
     ast, symbols = Module((0, len(text)), [], [], None), SymbolTable()
@@ -30,3 +35,10 @@ def build_unit(text: str, path: str, language: Language, options: Options) -> Co
     except RecursionError:
         reporter.error((0, 0), "the program is nested too deeply to read; lower --max-nesting")
     return CompilationUnit(language, sources, symbols, ast, reporter.diagnostics)
+
+
+def look_up(
+    requests: Iterable[Any], program: Path, language: Language, options: Options
+) -> list[object]:
+    """Today's answers to what the front end asked when it read a program."""
+    return list(import_module(f"{__name__}.{language}").look_up(requests, program, options))

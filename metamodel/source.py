@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 Span: TypeAlias = tuple[int, int]
 """Start and end offsets in a `SourceMap`, both in one file. The end is exclusive."""
@@ -54,9 +54,15 @@ class SourceFile:
 
 @dataclass(slots=True, eq=False)
 class SourceMap:
-    """A unit's files laid end to end, the program's own first, so that one number is a place."""
+    """A unit's files laid end to end, the program's own first, so that one number is a place.
+
+    `given` is the text that the front end was given, and `lookups` what it then asked of the disk,
+    with the answers. Neither is stored.
+    """
 
     files: list[SourceFile] = field(default_factory=list)
+    given: str = field(default="", init=False, repr=False)
+    lookups: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def add(self, path: str, text: str) -> SourceFile:
         # The gap keeps the end of one file apart from the start of the next.

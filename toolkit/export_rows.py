@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from cognir.backends.row_files import as_text, json_line
-from cognir.corpus.fingerprints import digest, included_texts
+from cognir.corpus.fingerprints import Needs, digest, needs_of
 from cognir.corpus.program import Program
 from cognir.metamodel.unit import CompilationUnit
 from cognir.rendering import sbt
@@ -25,7 +25,7 @@ class Rows(NamedTuple):
 
     lengths: list[int]
     digests: list[str]
-    included: dict[str, str]
+    needs: Needs
     size: int
     packed: bytes
 
@@ -70,8 +70,7 @@ class RowMaker:
             digests.append(digest(" ".join(row["sbt"])) if self.deduplicate else "")
             lines.append(json_line(row))
         text = b"".join(lines)
-        included = included_texts(unit) if program.code is None else {}
-        return Rows(lengths, digests, included, len(text), zlib.compress(text, 1))
+        return Rows(lengths, digests, needs_of(program, unit), len(text), zlib.compress(text, 1))
 
     def _rows(self, unit: CompilationUnit) -> Iterator[dict[str, Any]]:
         graphs = None

@@ -16,7 +16,7 @@ from typing import Any, BinaryIO, Unpack, get_args
 
 import cognir
 from cognir.backends.row_files import KeyColumn, compact_json, write_parquet
-from cognir.corpus.fingerprints import Fingerprints
+from cognir.corpus.fingerprints import Needs, are_met, digest
 from cognir.corpus.journal import DigestSet, Entry, Journal, open_journal
 from cognir.export_rows import Granularity, RowMaker, Rows
 from cognir.export_summary import Exported
@@ -105,12 +105,12 @@ def _journalled(
     batch: Batch, maker: RowMaker, journal: Journal, exported: Exported
 ) -> Iterator[Done]:
     """Every outcome: from the journal for as long as it holds, and then made and added to it."""
-    fingerprints = Fingerprints(batch.options, (cognir.__version__, maker.settings))
-    pending = ((program, fingerprints.of(program)) for program in batch.programs())
+    job = digest(batch.options, cognir.__version__, maker.settings)
+    pending = ((program, digest(job, program)) for program in batch.programs())
     stale = []
     for entry, (program, fingerprint) in zip(journal, pending, strict=False):
         done = _restored(entry) if entry.fingerprint == fingerprint else None
-        if not done or not fingerprints.are_unchanged(done.result.included):
+        if not done or not are_met(done.result.needs, program, batch.options):
             stale.append((program, fingerprint))
             break
         exported.resumed += 1
@@ -131,9 +131,10 @@ def _stored(fingerprint: str, done: Done) -> Entry:
 
 
 def _restored(entry: Entry) -> Done:
-    path, index, label, diagnostics, facts = entry.facts
+    path, index, label, diagnostics, (lengths, digests, needs, size) = entry.facts
     diagnostics = [Diagnostic(Severity(severity), *rest) for severity, *rest in diagnostics]
-    return Outcome(path, index, label, diagnostics, Rows._make([*facts, entry.data]))
+    rows = Rows(lengths, digests, Needs(*needs), size, entry.data)
+    return Outcome(path, index, label, diagnostics, rows)
 
 
 def _moved_first(journal: Journal, position: int) -> Iterator[Done]:
@@ -186,10 +187,8 @@ class _Writer:
                     exported.errors.append((done.path, str(error).partition("\n")[0]))
                     continue
                 rows, keys = done.result, self._keys(done)
-                for line, length, digest in zip(
-                    rows.lines(), rows.lengths, rows.digests, strict=True
-                ):
-                    if digest and not seen.add(digest):
+                for line, length, key in zip(rows.lines(), rows.lengths, rows.digests, strict=True):
+                    if key and not seen.add(key):
                         exported.duplicates += 1
                     else:
                         exported.lengths[length] += 1

@@ -17,9 +17,9 @@ from cognir.clones.evidence import Evidence
 from cognir.clones.fragments import identity_of
 from cognir.clones.kinds import KINDS, kinds_in
 from cognir.clones.lookup import Nearest, look_up
-from cognir.clones.stamps import Needs, Stamper, needs_of
 from cognir.clones.store import FORMAT_VERSION, Entry, Record, Store, opened, version_of
 from cognir.clones.survey import Survey, Surveyor
+from cognir.corpus.fingerprints import Needs, are_met, digest, needs_of
 from cognir.corpus.journal import open_journal
 from cognir.corpus.program import Program
 from cognir.corpus.standard_input import DASH
@@ -69,7 +69,7 @@ def build_index(
         "release": cognir.__version__,
         "evidence": sorted(chosen.kinds),
         "model": str(Path(model).resolve()) if model else None,
-        "model_digest": _digest(Path(model or DEFAULT_MODEL)) if chosen.model else None,
+        "model_digest": _digest_of(Path(model or DEFAULT_MODEL)) if chosen.model else None,
         "options": repr(replace(batch.options, include_dirs=folders)),
     }
     with _draft_of(file) as draft:
@@ -114,7 +114,9 @@ def _evidence_for(
     held = settings["evidence"]
     if not (kinds := kinds_in(asked) - (set(KINDS) - set(held))):
         raise CognirError(f"{file}: the index holds only this evidence: {', '.join(held)}")
-    if "learned" in kinds and _digest(Path(model or DEFAULT_MODEL)) != settings.get("model_digest"):
+    if "learned" in kinds and _digest_of(Path(model or DEFAULT_MODEL)) != settings.get(
+        "model_digest"
+    ):
         filler = settings.get("model")
         raise CognirError(
             f"{file}: another model filled this index; "
@@ -132,14 +134,14 @@ def _other_version(file: Path, version: int) -> CognirError:
     )
 
 
-def _digest(model: Path) -> str:
-    digest = blake2b(digest_size=16)
+def _digest_of(model: Path) -> str:
+    hashed = blake2b(digest_size=16)
     for path in sorted(
         path for path in model.glob("[!.]*") if path.is_file() and path.suffix != ".md"
     ):
         with path.open("rb") as file:
-            digest.update(file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+            hashed.update(file_digest(file, "sha256").digest())
+    return hashed.hexdigest()
 
 
 def _holds(file: Path, settings: dict[str, Any]) -> bool:
@@ -185,8 +187,8 @@ class _Update:
     ) -> None:
         self.store, self.batch, self.evidence = store, batch, evidence
         self.report = settings.get("report")
-        self.stamper, self.totals = Stamper(batch.options), Indexed()
-        self.pending: deque[tuple[Program, str]] = deque()
+        self.totals = Indexed()
+        self.pending: deque[Program] = deque()
 
     def run(self, selection: Selection) -> Indexed:
         describer = replace(self.evidence.describer, probing=False)
@@ -217,12 +219,16 @@ class _Update:
                     message = "an earlier row has this `index`, so this one is left out"
                     self._say([Diagnostic(Severity.ERROR, message, program.path)])
                 continue
-            stamp = self.stamper.of_text(program)
-            if record and record[:2] == (stamp, self.stamper.of_needs(program, record.needs)):
+            options = self.batch.options
+            if (
+                record
+                and record.stamp == digest(program)
+                and are_met(record.needs, program, options)
+            ):
                 self.totals.unchanged += 1
                 self._say(record.errors)
             else:
-                self.pending.append((program, stamp))
+                self.pending.append(program)
                 yield program
 
     def _say(self, errors: Iterable[Diagnostic]) -> None:
@@ -231,9 +237,9 @@ class _Update:
                 self.report(error)
 
     def _put(self, outcome: Outcome[tuple[Survey, Needs]], selection: Selection) -> None:
-        (program, stamp), (survey, needs) = self.pending.popleft(), outcome.result
+        program, (survey, needs) = self.pending.popleft(), outcome.result
         errors = [each for each in outcome.diagnostics if each.severity is Severity.ERROR]
-        record = Record(stamp, self.stamper.of_needs(program, needs), needs, errors)
+        record = Record(digest(program), needs, errors)
         own, included = _entries(survey)
         included = [entry for entry in included if selection.holds(entry.fragment.outline.path)]
         self.store.put(identity_of(program.path), record, own, included)

@@ -9,7 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 
 from cognir.frontends.options import Options
-from cognir.frontends.reporter import Reporter
 
 _DATABASE = "compile_commands.json"
 _FOLDER_FLAGS = ("-I", "-iquote", "-isystem", "-idirafter")
@@ -22,13 +21,14 @@ class Flags:
 
     folders: list[Path] = field(default_factory=list)
     directives: list[str] = field(default_factory=list)
+    problem: str = ""
 
 
-def flags_for(reporter: Reporter, options: Options) -> Flags:
+def flags_for(program: Path, options: Options) -> Flags:
     """The flags in the compilation database, if there is one, under those of the user."""
     flags = Flags(list(options.include_dirs))
     if options.read_files:
-        source = Path(os.path.realpath(reporter.sources.files[0].path))
+        source = Path(os.path.realpath(program))
         if database := _find_database(source):
             try:
                 status = database.stat()
@@ -36,7 +36,7 @@ def flags_for(reporter: Reporter, options: Options) -> Flags:
                 if entry := _entries(database, version).get(source):
                     _add_command(flags, *entry)
             except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-                reporter.warning((0, 0), f"{database} is not a compilation database: {error!r}")
+                flags.problem = f"{database} is not a compilation database: {error!r}"
     flags.directives += map(_definition, options.defines)
     return flags
 

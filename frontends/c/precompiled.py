@@ -198,6 +198,7 @@ def _compiled_for(
         _unfit.append(key)
         return None
     _compiled.appendleft(compiled)
+    state.search.answers |= compiled.needs.answers
     return compiled
 
 

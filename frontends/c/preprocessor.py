@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, MutableMapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Self
 
 from cognir.frontends.c import library
@@ -92,9 +93,14 @@ class Preprocessor:
 
     @classmethod
     def of_program(cls, reporter: Reporter, options: Options) -> Self:
-        flags = flags_for(reporter, options)
+        sources = reporter.sources
+        flags = sources.lookups[()] = flags_for(Path(sources.files[0].path), options)
+        if flags.problem:
+            reporter.warning((0, 0), flags.problem)
+        search = Search(flags.folders, options)
+        search.answers = sources.lookups
         macros = library.macros_of(library.PREDEFINED) | _COMPUTED
-        self = cls(reporter, options, State(macros=macros, search=Search(flags.folders, options)))
+        self = cls(reporter, options, State(macros=macros, search=search))
         self._open(reporter.sources.files[0])
         if flags.directives:
             self._open(reporter.sources.add(_COMMAND_LINE, "\n".join(flags.directives)))

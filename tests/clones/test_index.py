@@ -76,6 +76,15 @@ def test_an_included_file_that_appears_changes_is_shadowed_or_goes(filled, progr
     assert update() == (1, 2, 0)
 
 
+def test_a_header_that_is_included_by_a_shared_header_counts(filled):
+    for name in ("one", "two"):
+        filled.write(f"src/{name}.c", '#include "outer.h"\nint n;\n')
+    filled.write("src/outer.h", '#include "inner.h"\nint outer;\n')
+    for text in ("int a;", "int b;"):
+        filled.write("src/inner.h", text)
+        assert (update(), update()) == ((2, 2, 0), (0, 4, 0))
+
+
 def test_a_routine_in_a_header_is_kept_once(filled):
     filled.write("src/sum.h", f"static {filled.checksum}")
     for name in ("sum", "other"):

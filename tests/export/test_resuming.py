@@ -85,7 +85,7 @@ def test_work_holds_up_to_the_first_row_that_changed(rows, kept, corpus):
         ("src/run.log", "a log beside the source", 3),
         ("src/b.cbl", cobol_program("01 N PIC 9.", "DISPLAY N."), 1),
         ("src/books/ITEM.cpy", "01 N PIC 9 VALUE 2.", 1),
-        ("src/ITEM.cpy", "01 N PIC 9 VALUE 3.", 0),
+        ("src/ITEM.cpy", "01 N PIC 9 VALUE 3.", 1),
         ("outside.h", "#define N 5", 0),
         (
             "compile_commands.json",
