@@ -84,9 +84,7 @@ def decoder(type_: DecimalType) -> Callable[[Bytes], Exact]:
 
 def _wraps(type_: DecimalType) -> bool:
     """Whether a number is cut to the type's bytes, and not to its digits."""
-    if type_.usage is Usage.COMPACT:
-        return bool(10**type_.digits > 256**type_.size >> type_.signed)
-    return type_.usage is Usage.NATIVE
+    return type_.usage in (Usage.NATIVE, Usage.COMPACT)
 
 
 @cache
@@ -143,7 +141,7 @@ def encoder(type_: DecimalType) -> Callable[[Any], Bytes]:
 
 def fits(type_: DecimalType, value: Any) -> bool:
     units = scaled(value, type_.scale)
-    if type_.usage is Usage.NATIVE:
+    if _wraps(type_):
         return binary.wrap(units, 8 * type_.size, type_.signed) == units
     return bool(abs(units) < 10**type_.digits)
 

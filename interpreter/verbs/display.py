@@ -67,6 +67,8 @@ def _spell(value: exact.Exact, type_: DecimalType) -> bytes:
         digits, scale = max(digits - min(scale, 0), scale), max(scale, 0)
         shown_scale = scale
     text = b"%0*d" % (digits, abs(exact.scaled(value, scale)))
+    if type_.usage is Usage.COMPACT:
+        text = text[-digits:]  # it may hold more than its picture shows
     if shown_scale:
         text = text[:-shown_scale] + b"." + text[-shown_scale:]
     sign = (b"-" if value < 0 else b"+") * type_.signed
