@@ -104,7 +104,8 @@ def _tree_problems(unit: CompilationUnit) -> Iterator[str]:
 def _node_problem(node: nodes.ASTNode, depth: int) -> str | None:
     match node:
         case nodes.Number(value=Decimal() as value) if not (
-            value.is_finite() or isinstance(node.type, types.FloatType)
+            abs(value.adjusted()) <= _MOST_DIGITS + len(value.as_tuple().digits)
+            and (value.is_finite() or isinstance(node.type, types.FloatType))
         ):
             return f"cannot be {value}"
         case nodes.Function() if depth > 1:

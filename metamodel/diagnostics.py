@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import PurePath
 from typing import Self
 
 from cognir.metamodel.source import SourceMap, Span
@@ -58,3 +59,11 @@ def printable(text: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def own_fault(error: Exception) -> str:
+    """One line for an error that nothing expected, with the place where it was raised."""
+    from traceback import extract_tb
+
+    last = extract_tb(error.__traceback__)[-1]
+    return f"a fault in cognir: {error!r} at {PurePath(last.filename).name}:{last.lineno}"

@@ -109,6 +109,7 @@ def _setting(cls, name, value):
         (_setting(nodes.Number, "type", types.BitFieldType(4, True, 3, -1)), "impossible"),
         (_setting(nodes.Number, "type", types.TEXT), "cannot have a TextType"),
         (_setting(nodes.Number, "value", Decimal("NaN")), "cannot be NaN"),
+        (_setting(nodes.Number, "value", Decimal("1e999999")), "cannot be 1E"),
         (_setting(nodes.Function, "collation", b"a"), "collation"),
         (lambda unit: unit.ast.body.pop(), "its entry"),
         (_setting(nodes.Binary, "operator", "\n" * 1000), "unknown operator"),

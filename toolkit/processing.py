@@ -13,7 +13,7 @@ from cognir.corpus.rows import is_corpus
 from cognir.corpus.standard_input import DASH
 from cognir.frontends.finder import forget_listings
 from cognir.frontends.options import Options
-from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity
+from cognir.metamodel.diagnostics import CognirError, Diagnostic, Severity, own_fault
 from cognir.metamodel.headroom import headroom
 from cognir.metamodel.unit import CompilationUnit
 from cognir.parsing import load
@@ -123,6 +123,6 @@ def _outcome(task: Task[Result], options: Options, program: Program) -> Outcome[
         result = task(program, unit)
     except Exception as error:  # whatever stops one program must not stop the rest
         is_ours = not isinstance(error, CognirError | OSError)
-        unit = program.failure(f"a fault in cognir: {error!r}" if is_ours else str(error))
+        unit = program.failure(own_fault(error) if is_ours else str(error))
         result = task(program, unit)
     return Outcome(program.path, program.index, program.label, unit.diagnostics, result)

@@ -22,7 +22,7 @@ def cognir():
             COMMAND + line.split(), input=stdin, capture_output=True, encoding="utf-8", **settings
         )
         assert done.returncode == status, done.stderr
-        assert "Traceback" not in done.stderr
+        assert "Traceback" not in done.stderr and "a fault in cognir" not in done.stderr
         return done
 
     return run

@@ -45,7 +45,7 @@ def test_a_stored_ir_stands_for_its_source(cognir):
 
 
 def test_sbt_from_standard_input_with_a_token_map(cognir, estate):
-    (estate / "map.tsv").write_text("\ufeff# ours\r\nputs\tSAY\r\n")
+    (estate / "map.tsv").write_bytes("\ufeff# ours\r\nputs\tSAY\r\n".encode())
     done = cognir("sbt - --language c --token-map map.tsv", 'int main() { puts("x"); }')
     assert '( SAY ( "x" ) "x" ) SAY' in done.stdout
 

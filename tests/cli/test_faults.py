@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -9,12 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
-from support import COMMAND
-
-on_posix = pytest.mark.skipif(
-    os.name != "posix", reason="it needs POSIX's signals, links or limits"
-)
+from cognir.cli import main
+from support import COMMAND, on_posix
 
 WRITERS = [
     "check IN -o old",
@@ -61,8 +60,8 @@ def refusal(cognir):
     ("line", "status", "cause"),
     [
         ("sbt .", 1, "one program is needed"),
-        ("sbt gcd.c -o nowhere/out.txt", 1, "nowhere/out.txt: No such file"),
-        ("rank . -o nowhere/out.txt", 1, "nowhere/out.txt: No such file"),
+        ("sbt gcd.c -o nowhere/out.txt", 1, "out.txt: No such file"),
+        ("rank . -o nowhere/out.txt", 1, "out.txt: No such file"),
         ("check . -o gcd.c", 1, "is an input"),
         ("check gcd.c -o leap.c", 1, "is source"),
         ("sbt gcd.c --token-map old -o old", 1, "is an input"),
@@ -81,6 +80,13 @@ def refusal(cognir):
 )
 def test_a_wrong_request(refusal, line, status, cause):
     assert cause in refusal(line, status)
+
+
+def test_a_fault_of_our_own_is_one_line_with_its_place(monkeypatch):
+    monkeypatch.setattr("cognir.ir", lambda *_: 1 / 0)
+    done = CliRunner().invoke(main, "ir gcd.c")
+    said = r"cognir: error: a fault in cognir: ZeroDivisionError.* at test_faults.py:\d+\n"
+    assert done.exit_code == 1 and re.fullmatch(said, done.stderr)
 
 
 @pytest.mark.parametrize("line", WRITERS[1:])
@@ -150,6 +156,7 @@ def rows(count):
     return "".join(json.dumps(row | {"index": number}) + "\n" for number in range(count))
 
 
+@on_posix
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="it finds the workers in /proc")
 @pytest.mark.parametrize("command", ["clones -o old", "index -o new.db", "rank -o old"])
 @pytest.mark.parametrize(

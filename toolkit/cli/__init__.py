@@ -11,7 +11,7 @@ import click
 import cognir
 from cognir.cli import batches, clones, comparing, learning, ranking, running, units, workbench
 from cognir.cli.console import tell
-from cognir.metamodel.diagnostics import printable
+from cognir.metamodel.diagnostics import own_fault, printable
 
 _SECTIONS = {
     "To inspect": [
@@ -67,6 +67,10 @@ class _Commands(click.Group):
             message, status = "error: out of memory", 1
         except cognir.CognirError as error:
             message, status = f"error: {error}", 1
+        except click.exceptions.Exit:
+            raise
+        except Exception as error:
+            message, status = f"error: {own_fault(error)}", 1
         _abandon_standard_output()
         if message:
             tell(f"cognir: {printable(message)}")
