@@ -5,14 +5,11 @@ python benchmarks/export_speed.py CORPUS [--jobs N]... [--ending .parquet] [-- E
 
 import hashlib
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import click
+from timing import COGNIR, measure
 
 
 @click.command()
@@ -24,14 +21,8 @@ def main(corpus: Path, options: tuple[str, ...], all_jobs: tuple[int, ...], endi
     for jobs in all_jobs:
         with tempfile.TemporaryDirectory() as folder:
             output, summary = Path(folder, f"rows{ending}"), Path(folder, "summary.json")
-            arguments = [corpus, "-o", output, "--summary", summary, "--jobs", str(jobs), *options]
-            start = time.perf_counter()
-            export = subprocess.Popen(
-                [sys.executable, "-m", "cognir", "export", *map(str, arguments)],
-                stderr=subprocess.DEVNULL,
-            )
-            usage = os.wait4(export.pid, 0)[2]
-            wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+            arguments = [corpus, "-o", output, "--summary", summary, "--jobs", jobs, *options]
+            cpu, wall, megabytes = measure([*COGNIR, "export", *arguments])
             if not summary.exists():
                 raise click.ClickException("the export wrote nothing; run it alone to see why")
             counts, size = json.loads(summary.read_bytes()), output.stat().st_size
@@ -40,7 +31,7 @@ def main(corpus: Path, options: tuple[str, ...], all_jobs: tuple[int, ...], endi
         rows = counts["rows"]
         print(
             f"--jobs {jobs}: {rows:,} rows in {wall:.0f} s, {rows / cpu:.0f} a CPU second,"
-            f" largest process {usage.ru_maxrss / 1024:.0f} MB, {size / 1e6:.1f} MB written,"
+            f" largest process {megabytes:.0f} MB, {size / 1e6:.1f} MB written,"
             f" SHA-256 {digest[:12]}"
         )
     print(

@@ -85,7 +85,8 @@ def read(target: str, text: str, scratch: Path) -> cognir.CompilationUnit:
 
 def check(unit: cognir.CompilationUnit) -> None:
     for found in unit.diagnostics:
-        assert not INTERNAL.search(found.message), "a message is Python's own"
+        betrayal = INTERNAL.search(found.message)
+        assert not betrayal or betrayal[0] in unit.sources.given, "a message is Python's own"
     problems = cognir.verify(unit)
     assert not problems, re.sub(r"^\S+ |<.*?>|\d+", "", problems[0])
     cognir.sbt(unit)

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import click
-from clones_speed import COGNIR, measure
+from timing import COGNIR, measure
 
 _SEARCHES = 5
 
