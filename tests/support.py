@@ -16,6 +16,8 @@ from cognir.metamodel.verify import verify
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "cognir"]
 
+on_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX's signals or files")
+
 
 def lower(code, language, path="test", **settings):
     """The unit for some code. It has passed the verifier, but may hold errors."""

@@ -4,7 +4,7 @@ import gzip
 import json
 import multiprocessing
 import os
-import signal
+import re
 import subprocess
 import sys
 from itertools import count, islice
@@ -18,7 +18,7 @@ from cognir.corpus.discovery import count_programs
 from cognir.corpus.jobs import run_job
 from cognir.corpus.program import Program
 from cognir.frontends.options import Options
-from support import cobol_program
+from support import cobol_program, on_posix
 
 C = 'int main() { puts("hi"); }\n'
 COBOL = cobol_program(procedure='DISPLAY "hi".')
@@ -27,7 +27,7 @@ COBOL = cobol_program(procedure='DISPLAY "hi".')
 def write(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+        (folder / name).write_bytes(text.encode())
 
 
 def messages(*paths, **settings):
@@ -39,7 +39,7 @@ def test_a_folder_gives_its_programs_and_not_what_they_include(tmp_path):
     write(tmp_path, files | {".git/y.c": C})
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     found = [(os.path.relpath(r.path, tmp_path), r.language) for r in cognir.check(tmp_path)]
-    assert found == [("MEMBER", "cobol"), ("a.c", "c"), ("b/x.CBL", "cobol")]
+    assert found == [("MEMBER", "cobol"), ("a.c", "c"), (f"b{os.sep}x.CBL", "cobol")]
     assert [r.language for r in cognir.check(tmp_path, language="c")] == ["c"]
 
 
@@ -103,17 +103,29 @@ def test_a_row_never_reads_a_file(tmp_path, monkeypatch):
     assert "1234" not in (tmp_path / "out.jsonl").read_text()
 
 
+def test_a_folder_that_cannot_be_listed_is_an_error(tmp_path, monkeypatch):
+    def scandir(path, real=os.scandir):
+        if os.fspath(path).endswith("shut"):
+            raise PermissionError(13, "Permission denied", os.fspath(path))
+        return real(path)
+
+    write(tmp_path, {"a.c": C, "shut/b.c": C})
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert messages(tmp_path) == [[], ["cannot read the folder: Permission denied"]]
+
+
 def test_what_is_missing_or_empty_is_an_error(tmp_path):
     write(tmp_path, {"rows.jsonl": ""})
     (tmp_path / "empty").mkdir()
     found = messages(tmp_path / "empty", tmp_path / "rows.jsonl", tmp_path / "gone.c")
-    assert [said.partition(" (")[0] for (said,) in found] == [
+    assert [re.split(r" \(|:", said)[0] for (said,) in found] == [
         "the folder holds no program",
         "the corpus has no rows",
-        "cannot read the file: No such file or directory",
+        "cannot read the file",
     ]
 
 
+@on_posix
 def test_programs_are_counted_ahead_unless_that_would_use_up_a_pipe(tmp_path):
     write(tmp_path, {"src/a.c": C, "src/a.h": "", "src/b.cbl": COBOL, "rows.jsonl": "{}\n\n{}\n{}"})
     paths = [tmp_path / "src", tmp_path / "src" / "a.c", tmp_path / "rows.jsonl"]
@@ -131,7 +143,7 @@ def test_a_job_streams_and_keeps_the_order():
 
 
 def die(_):
-    os.kill(os.getpid(), signal.SIGKILL)
+    os._exit(9)
 
 
 def test_a_killed_worker_is_an_error():

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 
 import cognir
 
-ODD_NAME = "=1+1 <b id=x>[é].cbl"
+ODD_NAME = "=1+1 <b id=x>[é].cbl" if os.name == "posix" else "=1+1 &b;[é].cbl"
 ODD_TEXT = "</script><i id=x>😀"
 
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -117,11 +116,11 @@ from cognir import export_rows
 from cognir.corpus import journal
 journal._SECONDS_BETWEEN_COMMITS = 0
 calls, real = itertools.count(), {moment}
-{moment} = lambda *given: real(*given) if next(calls) < 150 else os.kill(os.getpid(), 9)
+{moment} = lambda *given: real(*given) if next(calls) < 150 else os._exit(9)
 cognir.export("rows.jsonl", "{name}", jobs=2)
 """
     cognir.export(corpus(300, padding=900), f"unbroken-{name}", jobs=1)
-    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     assert not Path(name).exists()
     assert cognir.export("rows.jsonl", name, jobs=1).resumed >= 150
     assert Path(name).read_bytes() == Path(f"unbroken-{name}").read_bytes()
