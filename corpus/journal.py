@@ -48,7 +48,7 @@ class Journal:
         facts = json.dumps(entry.facts).encode()
         values = entry.fingerprint, facts, entry.data, zlib.crc32(entry.data, zlib.crc32(facts))
         self._database.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", values)
-        if time.monotonic() > self._due:
+        if time.monotonic() >= self._due:
             self.commit()
 
     def commit(self) -> None:

@@ -144,7 +144,7 @@ def test_many_edited_copies_make_one_group_whatever_the_jobs(estate):
 
 def test_ports_are_semantic_clones():
     found = groups(ROOT / "examples/estate", evidence="structure,learned,behaviour")
-    names = {tuple(member.rpartition("/")[2] for member in members) for _, members in found}
+    names = {tuple(Path(member).name for member in members) for _, members in found}
     assert {kind for kind, _ in found} == {"semantic"}
     assert names == {
         ("calendar.cbl program", "leap.c program"),

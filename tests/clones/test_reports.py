@@ -5,6 +5,7 @@ import os
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -57,7 +58,7 @@ def test_sarif_points_at_every_member(findings):
     first = json.loads(cognir.clone_report(findings, "sarif"))["runs"][0]["results"][0]
     places = [each["physicalLocation"] for each in first["locations"] + first["relatedLocations"]]
     assert [place["artifactLocation"]["uri"] for place in places] == [
-        "%3D1%2B1%20%3Cb%20id%3Dx%3E%5B%C3%A9%5D.cbl",
+        quote(ODD_NAME),
         "b.cbl",
     ]
 
