@@ -70,7 +70,8 @@ def own_file(folder: Path, name: str) -> Path:
     file = folder / name
     if not file.is_file():
         raise CognirError(f"{folder}: the model is damaged: it has no file {name}")
-    if not file.resolve().is_relative_to(folder.resolve()):
+    # Some installers make each file of a package a link.
+    if folder != DEFAULT_MODEL and not file.resolve().is_relative_to(folder.resolve()):
         raise CognirError(f"{file}: this links out of the model's folder; put a copy in its place")
     return file
 

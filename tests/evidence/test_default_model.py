@@ -21,6 +21,15 @@ def test_it_is_small_and_needs_no_torch():
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "False\n"
 
 
+def test_it_loads_from_a_package_that_is_made_of_links(tmp_path, monkeypatch):
+    for file in DEFAULT_MODEL.iterdir():
+        (tmp_path / file.name).symlink_to(file)
+    monkeypatch.setattr("cognir.ml.models.DEFAULT_MODEL", tmp_path)
+    assert (
+        load_model(tmp_path).threshold == json.loads((tmp_path / MANIFEST).read_text())["threshold"]
+    )
+
+
 def test_the_features_are_still_those_that_stored_models_were_trained_on():
     """If this fails, features have changed: that needs a new format version, and a new model."""
     model = load_model()
