@@ -1,10 +1,13 @@
 """One job over many programs, on all cores."""
 
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any, TypeVar
 
 from cognir.corpus.program import Program
@@ -56,7 +59,8 @@ def _run_in_pool(
     dismissal, dismiss = Pipe(duplex=False)
     pool = ProcessPoolExecutor(workers, initializer=worker.start, initargs=(job, dismissal))
     try:
-        submitted = (pool.submit(worker.run_batch, batch) for batch in batches)
+        submit = _uninterrupted()(pool.submit)
+        submitted = (submit(worker.run_batch, batch) for batch in batches)
         yield from results_in_order(submitted, lambda: workers * _BATCHES_AHEAD)
     except BrokenProcessPool as error:
         raise CognirError("a worker was killed; if memory ran out, try fewer --jobs") from error
@@ -64,6 +68,22 @@ def _run_in_pool(
         with dismissal, dismiss:
             dismiss.send_bytes(b"go")
             pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Signals wait for the block's end. A pool that is half started cannot be shut down."""
+    caught: list[int] = []
+    try:
+        with ExitStack() as handlers:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                if current_thread() is main_thread() and callable(old := signal.getsignal(number)):
+                    handlers.callback(signal.signal, number, old)
+                    signal.signal(number, lambda number, _: caught.append(number))
+            yield
+    finally:
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 def results_in_order(futures: Iterator[Any], ahead: Callable[[], int]) -> Iterator[Any]:

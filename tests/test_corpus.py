@@ -5,8 +5,10 @@ import json
 import multiprocessing
 import os
 import re
+import signal
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from itertools import count, islice
 from operator import attrgetter
 from threading import Event
@@ -161,6 +163,20 @@ def test_workers_drop_their_work_when_no_more_is_wanted():
     rows = run_job(stall_after_the_first_few, endless_programs(), 2)
     assert next(rows) == 0
     rows.close()
+    assert multiprocessing.active_children() == []
+
+
+def test_ctrl_c_waits_for_a_pool_that_is_starting(monkeypatch):
+    start = ProcessPoolExecutor._start_executor_manager_thread
+
+    def interrupted(pool):
+        pool._spawn_process()
+        signal.raise_signal(signal.SIGINT)
+        start(pool)
+
+    monkeypatch.setattr(ProcessPoolExecutor, "_start_executor_manager_thread", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        next(run_job(attrgetter("index"), endless_programs(), 2))
     assert multiprocessing.active_children() == []
 
 

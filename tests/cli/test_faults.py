@@ -183,8 +183,7 @@ def test_a_batch_that_is_stopped(command, whom, stop, status, said):
 
 def busy_descendants(pid):
     """A worker that has started has a second thread."""
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for path in lists for child in path.read_text().split()]
+    children = list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
     busy = [child for child in children if len([*Path(f"/proc/{child}/task").iterdir()]) > 1]
     return [found for child in children for found in busy_descendants(child)] or busy
 

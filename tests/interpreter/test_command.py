@@ -78,6 +78,7 @@ def test_an_interrupted_run_saves_nothing():
     with start(f"{WRITER} getchar();", "--save A=given --trace") as process:
         process.stderr.readline()
         process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=60) == 130
-        assert process.stderr.read().endswith(b"cognir: interrupted\n")
+        # Python sees a signal that comes just before a read only once the read ends.
+        assert process.communicate(timeout=60)[1].endswith(b"cognir: interrupted\n")
+    assert process.returncode == 130
     assert Path("given").read_bytes() == b"kept"
