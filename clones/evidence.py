@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cognir.backends.features import Features, structure_features
+from cognir.clones.behaviour.fields import may_read
 from cognir.clones.behaviour.parts import FOR_A_PROGRAM, FOR_A_ROUTINE, fingerprints
 from cognir.clones.behaviour.profile import Profile, profile_of
 from cognir.clones.behaviour.subject import Subject, can_run
@@ -55,8 +56,7 @@ class Describer:
         """A program that reads no input is run on values for its variables, as a part is."""
         description = self._static(unit)
         if "behaviour" in self.kinds and can_run(unit):
-            subject = Subject(unit)
-            if subject.shape.reads:
+            if may_read(unit.ast) and (subject := Subject(unit)).shape.reads:
                 description.profile = profile_of(subject, self.probing)
             else:
                 found = fingerprints(unit, _ways_in(unit), FOR_A_PROGRAM)

@@ -17,6 +17,7 @@ Kind = Literal["number", "real", "word", "character", "line"]
 
 _LINE_READERS = {"ACCEPT", "READ", "gets", "fgets", "getline"}
 _CHARACTER_READERS = {"getchar", "getchar_unlocked", "getc", "fgetc"}
+_SCANNERS = {"scanf", "fscanf"}
 _PARSERS = {"NUMVAL", "atoi", "atol", "atoll", "atof", "strtol", "strtoll"}
 _NUMBERS = (types.DecimalType, types.IntType, types.FloatType, types.EditedType)
 _CONVERSION = re.compile(r"([^%]*)%(\*?)(\d{0,3})[hlLqjzt]*(\[\^?\]?[^\]]*\]|[a-zA-Z])", re.DOTALL)
@@ -103,7 +104,7 @@ class FieldFinder:
             for role in ("into", "format", "delimiter", "text")
         }
         is_of_a_line = any(holder_of(text) in self._lines for text in values["text"])
-        if node.name in ("scanf", "fscanf") or (node.name == "sscanf" and is_of_a_line):
+        if node.name in _SCANNERS or (node.name == "sscanf" and is_of_a_line):
             return self._scanned(values["format"], values["into"])
         if node.name == "UNSTRING" and is_of_a_line:
             marks = [
@@ -173,6 +174,15 @@ class FieldFinder:
                 found.append(replace(field, width=int(width)) if width else field)
                 glued = bool(width) and kind == "number"
         return found
+
+
+def may_read(module: nodes.Module) -> bool:
+    """Quick to tell, unlike the shape of what it reads."""
+    return any(
+        type(node) is Intrinsic
+        and (node.name in _CHARACTER_READERS or node.name in _SCANNERS or _line_read_by(node))
+        for node in walk(*module.body, *module.included)
+    )
 
 
 def _line_read_by(node: Intrinsic) -> Expression | None:

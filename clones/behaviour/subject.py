@@ -38,9 +38,12 @@ class Subject:
     """`steps` is what one run may take, and `spent` what all have taken."""
 
     def __init__(self, unit: CompilationUnit, steps: int = TRIAL_BUDGET.max_steps) -> None:
-        self.shape, self.steps, self.spent = Shape(unit), steps, 0
-        self.executable = Executable([unit], TRIAL_BUDGET, covering=True)
+        self.unit, self.shape, self.steps, self.spent = unit, Shape(unit), steps, 0
         self._trials: dict[str, Trial] = {}
+
+    @cached_property
+    def executable(self) -> Executable:
+        return Executable([self.unit], TRIAL_BUDGET, covering=True)
 
     @cached_property
     def constants(self) -> Constants:

@@ -7,13 +7,14 @@ import sys
 import pytest
 
 import cognir
+from cognir.clones.behaviour.fields import may_read
 from cognir.clones.behaviour.parts import FOR_A_ROUTINE, fingerprints
 from cognir.clones.behaviour.profile import agreement, profile_of
 from cognir.clones.behaviour.shape import Shape
 from cognir.clones.behaviour.subject import Subject, plain_token
 from cognir.metamodel import nodes
 from cognir.metamodel.traversal import find
-from support import ROOT, cobol_program, lower_cleanly
+from support import ROOT, cobol_program, data_set, lower_cleanly
 
 ESTATE = ROOT / "examples" / "estate"
 DATA = """
@@ -66,6 +67,13 @@ def test_the_input_has_the_shape_that_the_program_reads(unit, text):
 def agreements(first, second):
     one, other = Subject(first), Subject(second)
     return agreement(one, profile_of(other)), agreement(other, profile_of(one))
+
+
+@pytest.mark.parametrize("name", ["cobol-all", "c-run"])
+def test_the_quick_test_for_input_misses_no_program_that_reads(name):
+    units = (cognir.parse_text(row["code"], row["language"]) for row in data_set(name))
+    assert not any(Shape(unit).reads for unit in units if not may_read(unit.ast))
+    assert not may_read(cognir.parse_text("int main() { return 0; }", "c").ast)
 
 
 def test_a_port_agrees_though_only_one_minds_its_lines():
