@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import exp
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from cognir.clones.evidence import Description, Evidence
 from cognir.clones.fusion import log_odds
 from cognir.clones.similarity import Pool, Positions, Scores, bag_of, best
 from cognir.metamodel.unit import CompilationUnit
-from cognir.ml.models import Vectors
 
 Challenges = Mapping[Description, Sequence[Description]]
 """For some programs, the others on whose probes each is to be run."""
@@ -25,7 +25,10 @@ CANDIDATES = 24
 
 _SLOW_CANDIDATES = 3
 
-_SCORES_AT_ONCE = 2_000_000
+VAST = 10_000
+"""In a larger pool, scoring every pair takes several times as long as shortlisting."""
+
+_SCORES_AT_ONCE, _SHORTLISTS_AT_ONCE = 2_000_000, 32
 # Odds this long are not turned by a run.
 _HOPELESS = -9.0
 
@@ -59,6 +62,17 @@ class Answers:
         return positions[order].astype(np.int32), scores[order]
 
 
+_Signals = dict[str, Scores]
+
+
+class _Scored(NamedTuple):
+    """One query against the members at some positions."""
+
+    among: Positions
+    scores: Scores
+    signals: _Signals
+
+
 def agreements(unit: CompilationUnit, own: Profile, others: Sequence[Profile]) -> list[float]:
     subject = Subject(unit, own.steps)
     return [agreement(subject, other) for other in others]
@@ -71,14 +85,22 @@ def _is_worth_running(first: Profile, second: Profile, place: int, match: Match)
 
 
 class Ranker:
-    def __init__(self, evidence: Evidence, pool: Sequence[Description]) -> None:
+    """Every pair is scored, unless it `may_shortlist` and the pool is vast. A query then meets only
+    the members that share rare features or outputs with it, or with the queries beside it.
+    """
+
+    def __init__(
+        self, evidence: Evidence, pool: Sequence[Description], *, may_shortlist: bool = False
+    ) -> None:
         self.evidence, self.pool = evidence, pool
+        self.is_vast = may_shortlist and len(pool) > VAST and "structure" in evidence.kinds
         self.structure = (
             Pool([d.features for d in pool if d.features])
             if "structure" in evidence.kinds
             else None
         )
-        self.vectors = self._vectors_of(pool)
+        evidence.embed(pool)
+        self.vectors = np.array([d.vector for d in pool]) if evidence.model else None
         self.outputs = (
             Pool([bag_of(d.profile.fingerprint) for d in pool], [1])
             if "behaviour" in evidence.kinds
@@ -101,56 +123,62 @@ class Ranker:
         Further answers make up the number `wanted`, and with `all_clones`, all that pass.
         """
         found, count = [], max(count, CANDIDATES)
-        for number, (scores, signals) in enumerate(self._scored(queries)):
+        for number, scored in enumerate(self._scored(queries)):
+            among, scores, _ = scored
             passing = int((scores >= 0).sum()) if all_clones else 0
             in_all = max(count, wanted[number] if wanted else 0, passing)
-            positions = best(scores, in_all + 1)
-            positions = positions[positions != (themselves[number] if themselves else None)]
-            matches = self._matches(queries[number], positions[:count], scores, signals)
-            further = positions[count:in_all].copy()
-            found.append(Answers(matches, further, scores[further]))
+            chosen = best(scores, in_all + 1)
+            chosen = chosen[among[chosen] != (themselves[number] if themselves else None)]
+            matches = self._matches(queries[number], scored, chosen[:count])
+            further = chosen[count:in_all]
+            found.append(Answers(matches, among[further], scores[further]))
         if cross_run and self.outputs:
             self._run_candidates(queries, [answers.matches for answers in found], cross_run)
         return found
 
-    def _scored(self, queries: Sequence[Description]) -> Iterator[tuple[Scores, dict[str, Scores]]]:
-        vectors = self._vectors_of(queries)
-        size = max(_SCORES_AT_ONCE // max(len(self.pool), 1), 1)
+    def _scored(self, queries: Sequence[Description]) -> Iterator[_Scored]:
+        size = (
+            _SHORTLISTS_AT_ONCE if self.is_vast else _SCORES_AT_ONCE // max(len(self.pool), 1) + 1
+        )
+        everyone = np.arange(len(self.pool), dtype=np.int32)
+        self.evidence.embed(queries)
         for start in range(0, len(queries), size):
-            block, signals = queries[start : start + size], {}
-            if self.structure:
-                signals["structure"] = self.structure.scores(
-                    [d.features for d in block if d.features]
-                )
-            if self.evidence.model and vectors is not None and self.vectors is not None:
-                signals["learned"] = self.evidence.margin(
-                    vectors[start : start + size] @ self.vectors.T
-                )
-            scores = np.zeros((len(block), len(self.pool)), np.float32) + log_odds(signals)
-            if self.outputs:
-                signals["fingerprint"] = self.outputs.scores(
-                    [bag_of(d.profile.fingerprint) for d in block]
-                )
-                both = np.array([[bool(d.profile.fingerprint)] for d in block]) & self.has_outputs
-                # Parts get their values in order of declaration, which clones need not share, so
-                # outputs that differ say nothing against them.
-                of_parts = np.array([[not d.profile.probes] for d in block])
-                judged = log_odds(signals)
-                in_favour = scores + judged - log_odds(signals | {"fingerprint": 0})
-                scores = np.where(both, np.where(of_parts, in_favour, judged), scores)
+            among, scores, signals = self._block(queries[start : start + size])
             for row, of_query in enumerate(scores):
-                yield of_query, {name: values[row] for name, values in signals.items()}
+                rows = {name: values[row] for name, values in signals.items()}
+                yield _Scored(everyone if among is None else among, of_query, rows)
 
-    def _vectors_of(self, descriptions: Sequence[Description]) -> Vectors | None:
-        self.evidence.embed(descriptions)
-        return np.array([d.vector for d in descriptions]) if self.evidence.model else None
+    def _block(self, block: Sequence[Description]) -> tuple[Positions | None, Scores, _Signals]:
+        features = [d.features for d in block if d.features]
+        outputs = [bag_of(d.profile.fingerprint) for d in block]
+        among, signals = None, {}
+        if self.structure and self.is_vast:
+            by_outputs = self.outputs.shortlist(outputs) if self.outputs else ()
+            among = np.unique(np.concatenate([*self.structure.shortlist(features), *by_outputs]))
+        members = slice(None) if among is None else among
+        if self.structure:
+            signals["structure"] = self.structure.scores(features, among)
+        if self.vectors is not None:
+            cosines = np.array([d.vector for d in block]) @ self.vectors[members].T
+            signals["learned"] = self.evidence.margin(cosines)
+        has_outputs = self.has_outputs[members]
+        scores = np.zeros((len(block), len(has_outputs)), np.float32) + log_odds(signals)
+        if self.outputs:
+            signals["fingerprint"] = self.outputs.scores(outputs, among)
+            both = np.array([[bool(d.profile.fingerprint)] for d in block]) & has_outputs
+            # Parts get their values in order of declaration, which clones need not share, so
+            # outputs that differ say nothing against them.
+            of_parts = np.array([[not d.profile.probes] for d in block])
+            judged = log_odds(signals)
+            in_favour = scores + judged - log_odds(signals | {"fingerprint": 0})
+            scores = np.where(both, np.where(of_parts, in_favour, judged), scores)
+        return among, scores, signals
 
-    def _matches(
-        self, query: Description, positions: Positions, scores: Scores, signals: dict[str, Scores]
-    ) -> list[Match]:
-        columns = (row[positions].tolist() for row in (scores, *signals.values()))
+    def _matches(self, query: Description, scored: _Scored, chosen: Positions) -> list[Match]:
+        among, scores, signals = scored
+        columns = (row[chosen].tolist() for row in (among, scores, *signals.values()))
         matches = []
-        for position, score, *values in zip(positions.tolist(), *columns, strict=True):
+        for position, score, *values in zip(*columns, strict=True):
             matches.append(Match(position, score, dict(zip(signals, values, strict=True))))
             if not (query.profile.fingerprint and self.pool[position].profile.fingerprint):
                 matches[-1].signals.pop("fingerprint", None)

@@ -30,7 +30,8 @@ def semantic_families(
     fragments, pool = list(described), list(described.values())
     if len(pool) < 2:
         return []
-    found = ranker.Ranker(evidence, pool).search(pool, cross_run, themselves=range(len(pool)))
+    search = ranker.Ranker(evidence, pool, may_shortlist=True).search
+    found = search(pool, cross_run, themselves=range(len(pool)))
     shared = _SharedText(copies)
     verdicts: dict[tuple[Fragment, Fragment], Likeness] = {}
     for one, answers in zip(fragments, found, strict=True):

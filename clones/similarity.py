@@ -1,7 +1,8 @@
 """Likeness among bags of features, weighted by how rare each is in the pool."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ Scores = NDArray[np.float32]
 Positions = NDArray[np.int32]
 
 _WEIGHTS = tuple(FAMILY_WEIGHTS.values())
+_MOST_WITH_A_RARE_FEATURE, _SHORTLISTED = 1000, 64
 
 
 class Pool:
@@ -25,12 +27,28 @@ class Pool:
         keys = np.append(joined(members)[0], np.uint64(2**64 - 1))
         self.vocabulary, frequency = np.unique(keys, return_counts=True)
         self.rarity = np.log((self.size + 1) / (frequency + 0.5))
-        self.by_feature = self._vectors(members).T.tocsr()
+        self.is_rare = frequency <= _MOST_WITH_A_RARE_FEATURE
+        self.by_member = self._vectors(members)
+        self.by_feature = self.by_member.T.tocsr()
 
-    def scores(self, queries: Sequence[Features]) -> Scores:
-        """Each query's score against every member."""
-        scores: Scores = (self._vectors(queries) @ self.by_feature).toarray()
-        return scores
+    def scores(self, queries: Sequence[Features], among: Positions | None = None) -> Scores:
+        """Each query's score against every member, or against those `among` them."""
+        vectors = self._vectors(queries)
+        if among is None:
+            return np.asarray((vectors @ self.by_feature).toarray())
+        used = np.unique(vectors.indices)
+        return np.asarray((self.by_member[among][:, used] @ vectors[:, used].T.toarray()).T)
+
+    def shortlist(self, queries: Sequence[Features]) -> Iterator[Positions]:
+        """For each query, the members that are most like it in its rare features. The work for a
+        query does not grow with the pool.
+        """
+        vectors = self._vectors(queries)
+        vectors.data *= self.is_rare[vectors.indices]
+        vectors.eliminate_zeros()
+        scores = vectors @ self.by_feature
+        for start, stop in pairwise(scores.indptr):
+            yield scores.indices[start:stop][best(scores.data[start:stop], _SHORTLISTED)]
 
     def _vectors(self, bags: Sequence[Features]) -> sparse.csr_matrix:
         keys, counts, rows = joined(bags)

@@ -142,7 +142,9 @@ def test_many_edited_copies_make_one_group_whatever_the_jobs(estate):
     assert alone.as_dict() == shared.as_dict()
 
 
-def test_ports_are_semantic_clones():
+@pytest.mark.parametrize("vast", [0, 1000], ids=["shortlisted", "all pairs"])
+def test_ports_are_semantic_clones(vast, monkeypatch):
+    monkeypatch.setattr("cognir.clones.ranker.VAST", vast)
     found = groups(ROOT / "examples/estate", evidence="structure,learned,behaviour")
     names = {tuple(Path(member).name for member in members) for _, members in found}
     assert {kind for kind, _ in found} == {"semantic"}
@@ -151,6 +153,12 @@ def test_ports_are_semantic_clones():
         ("divisor.cbl program", "gcd.c program"),
         ("pay.cbl program", "wages.c program"),
     }
+
+
+def test_in_a_vast_pool_what_has_nothing_rare_meets_nothing(monkeypatch):
+    monkeypatch.setattr("cognir.clones.ranker.VAST", 0)
+    monkeypatch.setattr("cognir.clones.similarity._MOST_WITH_A_RARE_FEATURE", 0)
+    assert groups(ROOT / "examples/estate", evidence="structure,learned,behaviour") == []
 
 
 def test_a_paragraph_and_its_port_are_found_in_a_program_that_cannot_run(estate):
