@@ -1,7 +1,7 @@
 """Structure evidence: which fragments are exact, renamed or edited copies of which."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from heapq import nlargest
 from typing import NamedTuple
@@ -139,13 +139,14 @@ class Copies:
     def _match_containers(self, leaves: list[Fragment], votes: dict[Pair, float]) -> None:
         """Sections and programs are likely copies if their parts are."""
         shared: dict[Pair, float] = defaultdict(float)
+        around = cache(_containers)
         equal = ((self._original[f], f) for f in leaves if f in self._original)
         for (left, right), vote in (*votes.items(), *((pair, pair[0].size) for pair in equal)):
-            for one in _containers(left):
-                for other in _containers(right):
-                    is_new = (one is not left or other is not right) and not one.overlap(other)
-                    if is_new and one.size < 2 * other.size < 4 * one.size:
-                        shared[one, other] += vote / (one.size + other.size)
+            for one, size in around(left):
+                for other, other_size in around(right):
+                    is_new = one is not left or other is not right
+                    if is_new and size < 2 * other_size < 4 * size and not one.overlap(other):
+                        shared[one, other] += vote / (size + other_size)
         for one, other in _likeliest(shared, 0):
             self._match(one, other)
 
@@ -172,10 +173,9 @@ def _likeliest(votes: dict[Pair, float], for_size: int) -> list[Pair]:
     return sorted(chosen, key=votes.__getitem__, reverse=True)
 
 
-def _containers(fragment: Fragment | None) -> Iterator[Fragment]:
-    while fragment:
-        yield fragment
-        fragment = fragment.parent
+def _containers(fragment: Fragment | None) -> list[tuple[Fragment, int]]:
+    """The fragment and those around it, with their sizes."""
+    return [(fragment, fragment.size), *_containers(fragment.parent)] if fragment else []
 
 
 def _sameness(one: Fragment, other: Fragment) -> float:

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import compress
+from operator import eq
 
 from cognir.clones.alignment import Alignment, Relation
 from cognir.clones.fragments import Fragment
@@ -111,6 +113,8 @@ def judge(left: Fragment, right: Fragment, *, trivial_too: bool = False) -> Like
 def _moved(alignment: Alignment, twins: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """Twins that are out of order."""
     ones, others = alignment.left, alignment.right
+    if len(twins) == min(len(ones), len(others)):
+        return
     taken_left, taken_right = {i for i, _ in twins}, {j for _, j in twins}
     spare = defaultdict(list)
     for j, step in reversed(list(enumerate(others))):
@@ -127,13 +131,13 @@ def _substance(pairs: Sequence[tuple[Step, Step]], score: float) -> float:
     """How much the twins say. Any two runs of MOVEs line up, but agree on nothing of their own."""
     shapes: dict[int, int] = {}
     literals, types, kept = set(), set(), set()
-    uses: Counter[str] = Counter()
+    used: list[str] = []
     idle = typed = 0
     for one, other in pairs:
-        if one.only_declares and score < _CLOSE:
+        if score < _CLOSE and one.only_declares:
             continue
         ours, theirs = one.keys, other.keys
-        names = [old for old, new in zip(one.names, other.names, strict=False) if old == new]
+        names = [*compress(one.names, map(eq, one.names, other.names))]
         has_literal = one.telling and ours.valued == theirs.valued
         if has_literal:
             literals.add(ours.valued)
@@ -144,8 +148,8 @@ def _substance(pairs: Sequence[tuple[Step, Step]], score: float) -> float:
             idle += ours.shape in shapes
         shapes[ours.shape] = 1 if len(one.names) < 3 else 2
         kept.update(names)
-        uses.update(one.names)
-    recurring = sum(count > 1 for count in uses.values())
+        used += one.names
+    recurring = sum(count > 1 for count in Counter(used).values())
     # The routines of one project share its names anyway, so a loose pair gets little for them.
     named = len(kept) * min(max((score - _LOOSE) / (_CLOSE - _LOOSE), 0), 1)
     distinct = sum(shapes.values()) + 1.5 * (len(literals) + len(types)) + named + recurring
