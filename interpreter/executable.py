@@ -91,7 +91,7 @@ class Executable:
         usual = self.budget
         budget = Budget(max_steps or usual.max_steps, usual.max_memory, usual.max_output)
         machine.start(budget, data, files or {}, seed, now)
-        result = Result("finished", 0, "", "", machine.files, 0)
+        result = Result("finished", 0, "", "", {}, 0)
         frames = (budget.max_memory // CALL_COST + 1000) * _FRAMES_A_CALL
         with headroom(min(frames, 2**31 - 1)), decimal.localcontext(exact.CONTEXT):
             try:
@@ -105,6 +105,7 @@ class Executable:
             if self._observer:
                 self._observer.finish()
         result.steps = machine.steps
+        result.files = {name: file.getvalue() for name, file in machine.files.items()}
         if self._covering:
             result.covered = self._ways_taken()
         result.stdout = machine.stdout.getvalue().decode("utf-8", "surrogateescape")

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, TypeVar
 from cognir.interpreter.feed import Feed
 from cognir.interpreter.memory import Memory, Report
 from cognir.interpreter.outcome import Budget, Limit
+from cognir.interpreter.stored_file import StoredFile
 from cognir.interpreter.thunks import Thunk
 
 Part = TypeVar("Part")
@@ -37,7 +38,7 @@ class Machine:
         self.steps_left = budget.max_steps
         self.stdin = io.BytesIO(stdin) if isinstance(stdin, bytes) else Feed(stdin, self.memory)
         self.stdout, self.stderr = io.BytesIO(), io.BytesIO()
-        self.files = dict(files)
+        self.files = {name: StoredFile(data) for name, data in files.items()}
         self.written = 0
         self.calls = 0
         self.at_exit: list[Thunk] = []
@@ -80,5 +81,8 @@ class Machine:
         stream.write(data)
 
     def create_file(self, name: str) -> None:
+        """One that exists is emptied, also for those that have it open."""
         self.count_output(_FILE_COST + len(name))
-        self.files[name] = b""
+        file = self.files.setdefault(name, StoredFile())
+        self.work(len(file.getvalue()))
+        file.truncate(0)

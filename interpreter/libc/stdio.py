@@ -12,16 +12,11 @@ from cognir.interpreter.libc.stdlib import reallocate
 from cognir.interpreter.libc.streams import STDERR, STDIN, STDOUT, Streams
 from cognir.interpreter.machine import Machine
 from cognir.interpreter.outcome import Unsupported
+from cognir.interpreter.stored_file import StoredFile
 
 
 def _put(machine: Machine, handle: int, data: bytes | bytearray) -> int:
-    stream = machine.part(Streams)[handle]
-    if not stream.writable:
-        return EOF
-    if stream.appends:
-        stream.data.seek(0, io.SEEK_END)
-    machine.write(stream.data, data)
-    return len(data)
+    return len(data) if machine.part(Streams).put(handle, data) else EOF
 
 
 def _take(machine: Machine, handle: int, size: int, *, line: bool = False) -> bytes:
@@ -146,10 +141,19 @@ def _fopen(machine: Machine, path: int, mode: int, handle: int = 0) -> int:
 
 def _fflush(machine: Machine, handle: int) -> int:
     streams = machine.part(Streams)
-    for stream in [streams[handle]] if handle else streams.values():
-        if stream.path:
-            streams.save(stream)
-            machine.work(len(machine.files[stream.path]))
+    if handle:
+        streams.flush(handle)
+    else:
+        machine.spend(len(streams.of_files))
+        streams.flush_all()
+    return 0
+
+
+def _rename(machine: Machine, old: int, new: int) -> int:
+    name = _path(machine, new)
+    if not (name and (file := machine.files.pop(_path(machine, old), None))):
+        return EOF
+    machine.files[name] = file
     return 0
 
 
@@ -206,6 +210,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "read": partial(_by_descriptor, _fread),
     "write": partial(_by_descriptor, _fwrite),
     **dict.fromkeys(("fopen", "freopen"), _fopen),
+    "tmpfile": lambda machine: machine.part(Streams).attach(StoredFile(), b"w+"),
     "fclose": _fclose,
     "fflush": _fflush,
     **dict.fromkeys(("fseek", "rewind"), _fseek),
@@ -214,4 +219,5 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "clearerr": _clearerr,
     **dict.fromkeys(("ferror", "setbuf", "setvbuf"), lambda *_: 0),
     "remove": lambda machine, path: -(machine.files.pop(_path(machine, path), None) is None),
+    "rename": _rename,
 }

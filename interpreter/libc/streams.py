@@ -1,10 +1,11 @@
 """C's streams, over the machine's standard streams and files."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cognir.interpreter.machine import Machine
 from cognir.interpreter.outcome import Fault
+from cognir.interpreter.stored_file import StoredFile
 
 STDIN, STDOUT, STDERR = 16, 32, 48
 STANDARD_STREAMS = {"stdin": STDIN, "stdout": STDOUT, "stderr": STDERR}
@@ -12,60 +13,99 @@ STANDARD_STREAMS = {"stdin": STDIN, "stdout": STDOUT, "stderr": STDERR}
 
 _SPACING = 16
 _STREAM_COST = 512
+_BUFFER = 4096
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Stream:
-    """`path` is empty unless the stream is to be saved as a file."""
-
     data: io.BytesIO
     readable: bool
     writable: bool
-    path: str = ""
-    appends: bool = False
     at_end: bool = False
 
 
+@dataclass(slots=True, eq=False)
+class FileStream(Stream):
+    data: StoredFile
+    appends: bool = False
+    buffer: bytearray = field(default_factory=bytearray)
+
+    def flush(self) -> None:
+        """It also makes the file's position this stream's."""
+        self.data.turn_to(self)
+        if self.buffer:
+            if self.appends:
+                self.data.seek(0, io.SEEK_END)
+            self.data.write(self.buffer)
+            self.buffer.clear()
+
+
 class Streams(dict[int, Stream]):
-    """The open streams. They are saved when the run ends."""
+    """The stream for each handle. Looking up that of a file flushes it, ready to read or seek."""
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.last_handle = STDERR
+        self.of_files: dict[int, FileStream] = {}
         self[STDIN] = Stream(machine.stdin, True, False)
         self[STDOUT] = Stream(machine.stdout, False, True)
         self[STDERR] = Stream(machine.stderr, False, True)
-        machine.at_exit.append(self.save_all)
+        machine.at_exit.append(self.flush_all)
 
     def __missing__(self, handle: int) -> Stream:
-        raise Fault("a stream is used that is not open")
+        if not (stream := self.of_files.get(handle)):
+            raise Fault("a stream is used that is not open")
+        stream.flush()
+        return stream
 
-    def save(self, stream: Stream) -> None:
-        if stream.path:
-            self.machine.files[stream.path] = stream.data.getvalue()
+    def put(self, handle: int, data: bytes | bytearray) -> bool:
+        stream = self.of_files.get(handle) or self[handle]
+        if stream.writable:
+            self.machine.count_output(len(data))
+            if type(stream) is not FileStream:
+                stream.data.write(data)
+            else:
+                stream.buffer += data
+                if len(stream.buffer) >= _BUFFER:
+                    stream.flush()
+        return stream.writable
 
-    def save_all(self) -> None:
-        for stream in self.values():
-            self.save(stream)
+    def flush(self, handle: int) -> None:
+        _ = self[handle]
+
+    def flush_all(self) -> None:
+        """The newest first, as glibc does."""
+        for stream in reversed(self.of_files.values()):
+            stream.flush()
 
     def close(self, handle: int) -> None:
-        self.save(self[handle])
+        self.flush(handle)
+        self.of_files.pop(handle, None)
         self[handle] = Stream(io.BytesIO(), False, False)
 
     def open(self, path: str, mode: bytes, handle: int = 0) -> int:
         """A new stream, or one in place of `handle`. Gives 0 if there is no such file."""
-        machine, kind, both = self.machine, mode[:1], b"+" in mode
+        machine, kind = self.machine, mode[:1]
         if handle:
             self.close(handle)
-        can_open = kind in (b"w", b"a") or (kind == b"r" and path in machine.files)
-        if not (path and can_open):
+        if path in machine.files:
+            can_open = kind in (b"r", b"w", b"a") and b"x" not in mode
+        else:
+            can_open = kind in (b"w", b"a") and bool(path)
+        if not can_open:
             return 0
         if kind == b"w" or path not in machine.files:
             machine.create_file(path)
-        machine.memory.take(_STREAM_COST)
+        return self.attach(machine.files[path], mode, handle)
+
+    def attach(self, file: StoredFile, mode: bytes, handle: int = 0) -> int:
+        self.machine.memory.take(_STREAM_COST)
         if not handle:
             handle = self.last_handle = self.last_handle + _SPACING
-        writable = kind != b"r" or both
-        data = io.BytesIO(machine.files[path])
-        self[handle] = Stream(data, kind == b"r" or both, writable, path * writable, kind == b"a")
+        kind, both = mode[:1], b"+" in mode
+        stream = FileStream(file, kind == b"r" or both, kind != b"r" or both, appends=kind == b"a")
+        self.pop(handle, None)
+        self.of_files[handle] = stream
+        if stream.appends and not both:
+            file.append(b"", stream)
         return handle

@@ -9,6 +9,7 @@ from cognir.interpreter.addressing import variable_place
 from cognir.interpreter.codecs import fit
 from cognir.interpreter.machine import Machine
 from cognir.interpreter.outcome import Fault, Unsupported
+from cognir.interpreter.stored_file import StoredFile
 from cognir.interpreter.verbs.records import KeyedFile, Read, SequentialFile, is_variable, key_slice
 from cognir.metamodel.nodes import Expression, Ident
 from cognir.metamodel.symbols import Storage, Symbol
@@ -30,6 +31,7 @@ class Connection:
     path: str = ""
     records: SequentialFile | KeyedFile | None = None
     is_saved: bool = False
+    appends: bool = False
     is_locked: bool = False
     line: int = 1
 
@@ -50,7 +52,10 @@ class Connections(dict[Symbol | str, Connection]):
 
     def disconnect(self, connection: Connection) -> None:
         if connection.records and connection.is_saved:
-            self.machine.files[connection.path] = connection.records.contents()
+            file = self.machine.files.setdefault(connection.path, StoredFile())
+            if not connection.appends:
+                file.truncate(0)
+            file.append(connection.records.contents())
         connection.records = None
 
 
@@ -106,13 +111,14 @@ class File:
             status = "05"
         if mode == "output" or (status == "05" and connection.is_saved):
             machine.create_file(path)
-        data = machine.files.get(path, b"")
+        connection.appends = mode == "extend" and not self.is_keyed
+        stored = None if connection.appends else machine.files.get(path)
+        data = stored.getvalue() if stored else b""
         machine.work(len(data))
         if self.is_keyed:
             connection.records = KeyedFile(machine, file, data)
         else:
-            connection.records = SequentialFile(machine, file, stream := io.BytesIO(data))
-            stream.seek(len(data) if mode == "extend" else 0)
+            connection.records = SequentialFile(machine, file, io.BytesIO(data))
         if self.set_line:
             self.set_line(1)
         return status

@@ -30,6 +30,12 @@ def outcome(unit, **settings):
     return result.outcome, result.diagnostic.message
 
 
+LOG = 'fprintf(f, "%80d", 1);'
+EXTENDING = """IDENTIFICATION DIVISION. PROGRAM-ID. A.
+ENVIRONMENT DIVISION. INPUT-OUTPUT SECTION. FILE-CONTROL. SELECT OPTIONAL F ASSIGN TO "L".
+DATA DIVISION. FILE SECTION. FD F. 01 R PIC X(80) JUSTIFIED.
+PROCEDURE DIVISION. PERFORM {} TIMES OPEN EXTEND F WRITE R FROM "1" CLOSE F END-PERFORM."""
+
 LIMITS = [
     (lambda: c("for (;;);"), "--max-steps"),
     (lambda: c("a: goto a;"), "--max-steps"),
@@ -136,6 +142,21 @@ def test_nothing_reaches_the_host(tmp_path, monkeypatch):
     assert (result.status, result.files) == (1, {"made": b"x"})
     assert outcome(c('system("touch made");'))[0] == "unsupported"
     assert [path.name for path in tmp_path.iterdir()] == ["real"]
+
+
+@pytest.mark.parametrize(
+    "adding",
+    [
+        lambda n: c(f'FILE *f = fopen("L", "w"); for (int i = {n}; i--; fflush(f)) {LOG}'),
+        lambda n: c(f'FILE *f; for (int i = {n}; i--; fclose(f)) f = fopen("L", "a"), {LOG}'),
+        lambda n: lower_cleanly(EXTENDING.format(n), "cobol"),
+    ],
+    ids=["fflush", "append", "extend"],
+)
+def test_adding_to_a_file_takes_the_same_steps_however_long_it_is(adding):
+    short, long = cognir.run(adding(500)), cognir.run(adding(1000))
+    assert long.files == {"L": b"%80d" % 1 * 1000}
+    assert long.steps <= 2 * short.steps
 
 
 def test_the_clock_and_the_random_numbers_are_given():
