@@ -7,6 +7,7 @@ access outside a block, or to one that is gone, is always caught.
 from collections.abc import Callable
 
 from cognir.interpreter.outcome import Fault, Limit
+from cognir.metamodel.diagnostics import plural
 from cognir.metamodel.symbols import Symbol
 
 OFFSET_BITS = 32
@@ -255,4 +256,5 @@ def _find_zero(block: Block, start: int, stop: int) -> int:
 
 
 def outside(offset: int, size: int, room: int) -> Fault:
-    return Fault(f"an access to {size:,} bytes at offset {offset:,} of an object of {room:,} bytes")
+    wanted, held = plural(size, "byte"), plural(room, "byte")
+    return Fault(f"an access to {wanted} at offset {offset:,} of an object of {held}")
