@@ -17,6 +17,7 @@ LARGEST_PLAIN_BLOCK = 1 << 18
 _LARGEST_BLOCK = 1 << 31
 _BLOCK_COST = 288
 _PAGE = 1 << 12
+_FIRST_WINDOW = 200
 
 
 class Pages:
@@ -188,6 +189,20 @@ class Memory:
         unwatched(block)[0 : len(data)] = data
         return address
 
+    def grow(self, address: int, size: int) -> int:
+        """Makes a block longer without copying it. Gives its new address, or 0 if it cannot."""
+        block = self.blocks[address >> OFFSET_BITS]
+        if type(block) is bytearray and len(block) <= size <= LARGEST_PLAIN_BLOCK:
+            self.take(size - len(block))
+            block += bytes(size - len(block))
+        elif type(block) is Pages and len(block) <= size < _LARGEST_BLOCK:
+            block.size = size
+        else:
+            return 0
+        self.last_number += 1
+        self.blocks[self.last_number] = self.blocks.pop(address >> OFFSET_BITS)
+        return self.last_number << OFFSET_BITS
+
     def release(self, address: int) -> None:
         block = unwatched(self.blocks.pop(address >> OFFSET_BITS))
         self.used -= _BLOCK_COST + (
@@ -241,6 +256,17 @@ class Memory:
             raise Fault("a string has no terminating zero inside its object")
         self.work(end - start)
         return bytes(block[start : min(end + 1, stop)][: end - start])
+
+    def search(self, address: int, find: Callable[[bytes], int], margin: int = 0) -> int:
+        """What `find` gives for a string: a position, or -1. The string is read only until there is
+        one with `margin` bytes after it, so that working through a long text is not quadratic.
+        """
+        window = _FIRST_WINDOW
+        while True:
+            position = find(text := self.string(address, window))
+            if len(text) < window or 0 <= position < window - margin:
+                return position
+            window *= 4
 
 
 def _find_zero(block: Block, start: int, stop: int) -> int:

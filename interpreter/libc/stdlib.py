@@ -21,12 +21,17 @@ class _Heap(dict[int, int]):
         self.total = 0
 
 
-def allocate(machine: Machine, size: int) -> int:
+def _reserve(machine: Machine, size: int) -> _Heap:
     heap, budget = machine.part(_Heap), machine.budget.max_memory
     heap.total += size
     if size < 0 or heap.total > budget:
         raise Limit(f"the run allocates more than {budget:,} bytes (--max-memory)")
     machine.work(size // 8)
+    return heap
+
+
+def allocate(machine: Machine, size: int) -> int:
+    heap = _reserve(machine, size)
     address = machine.memory.allocate(size)[1]
     heap[address] = size
     return address
@@ -47,7 +52,13 @@ def _free(machine: Machine, address: int) -> None:
 
 
 def reallocate(machine: Machine, old: int, size: int) -> int:
-    kept = machine.memory.read(old, min(size, _size_of(machine, old))) if old else b""
+    held = _size_of(machine, old) if old else 0
+    if old and (new := machine.memory.grow(old, size)):
+        heap = _reserve(machine, size - held)
+        del heap[old]
+        heap[new] = size
+        return new
+    kept = machine.memory.read(old, min(size, held)) if old else b""
     _free(machine, old)
     machine.memory.write(new := allocate(machine, size), kept)
     return new
@@ -75,8 +86,14 @@ class Generator:
 
 
 def _parse(machine: Machine, text: int, end: int, pattern: Any) -> bytes:
-    data = machine.memory.string(text)
-    found = pattern.match(data, len(data) - len(data.lstrip()))
+    found = None
+
+    def reach(data: bytes) -> int:
+        nonlocal found
+        found = pattern.match(data, start := len(data) - len(data.lstrip()))
+        return found.end() if found else start
+
+    machine.memory.search(text, reach, len("-infinity"))
     if end:
         machine.memory.write(end, (text + (found.end() if found else 0)).to_bytes(8, "little"))
     return found[0] if found else b"0"

@@ -9,6 +9,8 @@ from cognir.interpreter.libc.stdlib import allocate
 from cognir.interpreter.machine import Machine
 from cognir.interpreter.memory import fill
 
+_PIECE = 512
+
 
 def _memmove(machine: Machine, into: int, source: int, size: int) -> int:
     if size:
@@ -62,19 +64,41 @@ def _found(start: int, position: int) -> int:
     return start + position if position >= 0 else 0
 
 
-def _strchr(search: Callable[..., int], machine: Machine, text: int, code: int) -> int:
-    return _found(text, search(machine.memory.string(text) + b"\0", code & 0xFF))
+def _memchr(machine: Machine, start: int, code: int, size: int) -> int:
+    """The size may pass the object's end, if the byte comes first."""
+    memory, stop = machine.memory, start + size
+    while start < stop:
+        block, offset = memory.locate(start, 1)
+        piece = memory.read(start, min(stop - start, len(block) - offset, _PIECE))
+        if (position := piece.find(code & 0xFF)) >= 0:
+            return start + position
+        start += len(piece)
+        machine.work(len(piece))
+    return 0
+
+
+def _strchr(machine: Machine, text: int, code: int) -> int:
+    return _found(text, machine.memory.search(text, lambda data: (data + b"\0").find(code & 0xFF)))
+
+
+def _strrchr(machine: Machine, text: int, code: int) -> int:
+    return _found(text, (machine.memory.string(text) + b"\0").rfind(code & 0xFF))
+
+
+def _strstr(machine: Machine, text: int, part: int) -> int:
+    wanted = machine.memory.string(part)
+    return _found(text, machine.memory.search(text, lambda data: data.find(wanted)))
 
 
 def _strspn(machine: Machine, text: int, members: int) -> int:
-    data = machine.memory.string(text)
-    return len(data) - len(data.lstrip(machine.memory.string(members)))
+    passed = machine.memory.string(members)
+    return machine.memory.search(text, lambda data: len(data) - len(data.lstrip(passed)))
 
 
 def _strcspn(machine: Machine, text: int, members: int) -> int:
-    data = machine.memory.string(text)
-    places = [data.find(byte) for byte in machine.memory.string(members)]
-    return min([place for place in places if place >= 0], default=len(data))
+    stops = machine.memory.string(members)
+    to_zero = bytes.maketrans(stops, bytes(len(stops)))
+    return machine.memory.search(text, lambda data: (data.translate(to_zero) + b"\0").find(0))
 
 
 def _strpbrk(machine: Machine, text: int, members: int) -> int:
@@ -109,7 +133,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "memset": _memset,
     "bzero": lambda machine, into, size: _memset(machine, into, 0, size),
     "memcmp": lambda m, a, b, size: _difference(m.memory.read(a, size), m.memory.read(b, size)),
-    "memchr": lambda m, at, code, size: _found(at, m.memory.read(at, size).find(code & 0xFF)),
+    "memchr": _memchr,
     "strcpy": _strcpy,
     "strncpy": _strncpy,
     **dict.fromkeys(("strcat", "strncat"), _strcat),
@@ -119,9 +143,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     ),
     **dict.fromkeys(("strcmp", "strncmp"), _strcmp),
     **dict.fromkeys(("strcasecmp", "strncasecmp"), partial(_strcmp, fold=True)),
-    **dict.fromkeys(("strchr", "index"), partial(_strchr, bytes.find)),
-    **dict.fromkeys(("strrchr", "rindex"), partial(_strchr, bytes.rfind)),
-    "strstr": lambda m, text, part: _found(text, m.memory.string(text).find(m.memory.string(part))),
+    **dict.fromkeys(("strchr", "index"), _strchr),
+    **dict.fromkeys(("strrchr", "rindex"), _strrchr),
+    "strstr": _strstr,
     "strspn": _strspn,
     "strcspn": _strcspn,
     "strpbrk": _strpbrk,

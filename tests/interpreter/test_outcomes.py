@@ -159,6 +159,30 @@ def test_adding_to_a_file_takes_the_same_steps_however_long_it_is(adding):
     assert long.steps <= 2 * short.steps
 
 
+@pytest.mark.parametrize(
+    "counting",
+    [
+        'for (p = strtok(p, " "); p; p = strtok(0, " ")) n += atoi(p) / 7;',
+        "for (long x; x = strtol(p, &p, 10);) n += x / 7;",
+        "for (double x; x = strtod(p, &p);) n += x / 7;",
+        "while (p = strchr(p, ' ')) p++, n++;",
+        'while (p = strstr(p, "7 ")) p++, n++;',
+        "while (p = memchr(p, ' ', text + sizeof text - p)) p++, n++;",
+        'while (p = strpbrk(p + strspn(p, " "), " ")) n++;',
+        "for (int *all = 0; *p; p += 2) all = realloc(all, 400 * ++n), all[n - 1] = n;",
+    ],
+)
+def test_working_through_a_text_takes_steps_in_proportion(counting):
+    def run(count):
+        filling = f'for (int i = 0; i < {count}; i++) memcpy(p + 2 * i, "7 ", 2);'
+        body = f'int n = 0; char *p = text; {filling} {counting} printf("%d", n);'
+        return cognir.run(c(body, f"char text[{2 * count + 1}];"))
+
+    short, long = run(2000), run(4000)
+    assert long.stdout == "4000"
+    assert long.steps <= 2.05 * short.steps
+
+
 def test_the_clock_and_the_random_numbers_are_given():
     unit = cobol("DISPLAY FUNCTION CURRENT-DATE(1:8) FUNCTION RANDOM.")
     first, again = cognir.run(unit).stdout, cognir.run(unit).stdout
