@@ -1,7 +1,9 @@
 """From an expression to the place that it names."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from cognir.interpreter.decimals import Bytes
 from cognir.interpreter.memory import unwatched
 from cognir.interpreter.outcome import Fault, Unsupported
 from cognir.interpreter.places import Place
@@ -9,12 +11,14 @@ from cognir.interpreter.thunks import Thunk, constant
 from cognir.interpreter.variables import enclosing, offset_in_root
 from cognir.metamodel import nodes
 from cognir.metamodel.symbols import Storage, Symbol
-from cognir.metamodel.types import ArrayType, RecordType, Type
+from cognir.metamodel.types import ArrayType, RecordType, TextType, Type
 
 if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
 
 PLACES = (nodes.Ident, nodes.Member, nodes.Index, nodes.Slice, nodes.Deref)
+
+_LONG = 2048
 
 
 def place_of(compiler: "Compiler", node: nodes.Expression, *, receiving: bool = False) -> Place:
@@ -121,6 +125,26 @@ def _slice_length(compiler: "Compiler", node: nodes.Slice, receiving: bool) -> T
 
 def size_of(place: Place) -> Thunk:
     return place.measure or constant(place.type.size)
+
+
+def long_size(node: nodes.Expression) -> int:
+    """The size of a text or record that is worth reading in parts, or else 0."""
+    whole = node.text if isinstance(node, nodes.Slice) else node
+    is_text = isinstance(whole, PLACES) and isinstance(whole.type, TextType | RecordType)
+    return whole.type.size if is_text and whole.type.size > _LONG else 0
+
+
+def part_reader(compiler: "Compiler", node: nodes.Expression) -> Callable[[int, int], Bytes]:
+    """Gives up to so many of a place's bytes from an offset, and leaves the rest unread."""
+    extent, work = place_of(compiler, node).extent(in_part=True), compiler.machine.work
+
+    def read_part(offset: int, size: int) -> Bytes:
+        block, start, stop = extent()
+        start, stop = start + offset, min(start + offset + size, stop)
+        work(stop - start)
+        return block[start:stop] if start < stop else b""
+
+    return read_part
 
 
 def sliced_value(compiler: "Compiler", node: nodes.Slice) -> Thunk:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from cognir.interpreter import codecs, decimals
-from cognir.interpreter.addressing import place_of
+from cognir.interpreter.addressing import long_size, part_reader, place_of
 from cognir.interpreter.binary import MACHINE_NUMBERS
 from cognir.interpreter.codecs import AGGREGATES, NUMBERS
 from cognir.interpreter.conditions import plain
@@ -15,7 +15,15 @@ from cognir.interpreter.places import Place, Writer
 from cognir.interpreter.thunks import Thunk, constant
 from cognir.metamodel import nodes
 from cognir.metamodel.symbols import Storage
-from cognir.metamodel.types import ArrayType, DecimalType, EditedType, ExactType, TextType, Type
+from cognir.metamodel.types import (
+    ArrayType,
+    DecimalType,
+    EditedType,
+    ExactType,
+    RecordType,
+    TextType,
+    Type,
+)
 
 if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
@@ -101,6 +109,12 @@ def _gives_number(type_: Type) -> bool:
     return isinstance(type_, (*NUMBERS, EditedType))
 
 
+def _keeps_the_start(type_: Type) -> bool:
+    if isinstance(type_, TextType):
+        return not (type_.justified or type_.picture or type_.national)
+    return isinstance(type_, RecordType)
+
+
 def moved_bytes(compiler: "Compiler", source: nodes.Expression, type_: Type) -> Callable[[], Bytes]:
     """What a place of the type would hold after the source was assigned to it."""
     source, size = plain(source), type_.size
@@ -108,6 +122,9 @@ def moved_bytes(compiler: "Compiler", source: nodes.Expression, type_: Type) -> 
         pattern = repeat(source.value, size)
         is_edited = isinstance(type_, TextType) and type_.picture
         return constant(codecs.text_encoder(type_)(pattern) if is_edited else pattern)
+    if size < long_size(source) and _keeps_the_start(type_):
+        read = part_reader(compiler, source)
+        return lambda: codecs.fit(read(0, size), size)
     if isinstance(source.type, AGGREGATES) or (
         isinstance(type_, AGGREGATES) and type(source) is not nodes.Number
     ):

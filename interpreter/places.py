@@ -127,9 +127,10 @@ class Place:
 
         return in_small_array
 
-    def extent(self) -> Extent:
-        """The block, start and stop."""
-        measure, size, work = self.measure, self.type.size, self.machine.work
+    def extent(self, *, in_part: bool = False) -> Extent:
+        """The block, start and stop. A caller that handles it only `in_part` counts that work."""
+        size, work = self.type.size, self.machine.work
+        measure = self.measure or (constant(size) if in_part else None)
         locate = self.locator(0 if measure else None)
 
         def of_fixed_size() -> tuple[Block, int, int]:
@@ -144,7 +145,8 @@ class Place:
             size = measure()
             if not 0 <= size <= len(block) - start:
                 raise outside(start, size, len(block))
-            work(size)
+            if not in_part:
+                work(size)
             return block, start, start + size
 
         return of_varying_size

@@ -1,12 +1,15 @@
 """STRING and UNSTRING."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from cognir.interpreter.addressing import place_of, size_of
+from cognir.interpreter.addressing import long_size, part_reader, place_of, size_of
+from cognir.interpreter.decimals import Bytes
 from cognir.interpreter.thunks import Thunk
-from cognir.interpreter.verbs.operands import Verb, optional, phrases, required
+from cognir.interpreter.verbs.operands import Verb, every, optional, phrases, required
 from cognir.metamodel.nodes import Intrinsic
 from cognir.metamodel.types import DecimalType
 
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
 
 _OUTCOMES = ("not_overflow",), ("overflow",)
+_FIRST_WINDOW = 200
 
 
 def _string(compiler: "Compiler", node: Intrinsic) -> Thunk:
@@ -25,7 +29,8 @@ def _string(compiler: "Compiler", node: Intrinsic) -> Thunk:
         for operand, rest in phrases(node, "value")
         if operand.value
     ]
-    target, pointer = place_of(compiler, required(node, "into")).extent(), optional(node, "pointer")
+    target = place_of(compiler, required(node, "into")).extent(in_part=True)
+    pointer = optional(node, "pointer")
     get_pointer = compiler.integer(pointer) if pointer else lambda: 1
     set_pointer = compiler.number_writer(pointer) if pointer else None
 
@@ -53,8 +58,33 @@ def _finder(*delimiters: tuple[bytes, bool]) -> re.Pattern[bytes]:
     return re.compile(b"|".join(choices) or b"(?!)")
 
 
+def _rest_reader(
+    compiler: "Compiler", node: Intrinsic
+) -> Callable[[int, Sequence[tuple[bytes, bool]]], Bytes]:
+    """Gives the source from an offset on. Of a long one, it is a little more than will be used."""
+    source, receivers = required(node, "text"), every(node, "into")
+    if not long_size(source):
+        whole = compiler.raw(source)
+        return lambda offset, _: whole()[offset:]
+    read = part_reader(compiler, source)
+    room = sum(receiver.type.size or long_size(source) for receiver in receivers)
+
+    def enough(offset: int, delimiters: Sequence[tuple[bytes, bool]]) -> Bytes:
+        if not delimiters:
+            return read(offset, room + 1)
+        window, longest = _FIRST_WINDOW, max(len(mark) for mark, _ in delimiters)
+        while len(text := read(offset, window)) == window:
+            last = next(islice(_finder(*delimiters).finditer(text), len(receivers) - 1, None), None)
+            if last and last.end() + longest < window:
+                break
+            window *= 4
+        return text
+
+    return enough
+
+
 def _unstring(compiler: "Compiler", node: Intrinsic) -> Thunk:
-    source = compiler.raw(required(node, "text"))
+    rest_of_source = _rest_reader(compiler, node)
     delimiters = [
         (compiler.raw(operand.value), operand.role == "all_delimiter")
         for operand in node.operands
@@ -77,10 +107,10 @@ def _unstring(compiler: "Compiler", node: Intrinsic) -> Thunk:
     counter = (compiler.integer(tally), compiler.number_writer(tally)) if tally else None
 
     def unstring() -> tuple[str]:
-        text, position, filled = source(), get_pointer() - 1, 0
-        if not 0 <= position < len(text):
+        marks, offset = [(bytes(mark()), is_all) for mark, is_all in delimiters], get_pointer() - 1
+        if offset < 0 or not (text := rest_of_source(offset, marks)):
             return _OUTCOMES[True]
-        search = _finder(*[(bytes(mark()), is_all) for mark, is_all in delimiters]).search
+        search, position, filled = _finder(*marks).search, 0, 0
         for move, size, has_sign_byte, move_delimiter, set_count in receivers:
             if position >= len(text):
                 break
@@ -99,7 +129,7 @@ def _unstring(compiler: "Compiler", node: Intrinsic) -> Thunk:
         if counter:
             counter[1](counter[0]() + filled)
         if set_pointer:
-            set_pointer(position + 1)
+            set_pointer(offset + position + 1)
         return _OUTCOMES[position < len(text)]
 
     return unstring

@@ -183,6 +183,25 @@ def test_working_through_a_text_takes_steps_in_proportion(counting):
     assert long.steps <= 2.05 * short.steps
 
 
+@pytest.mark.parametrize(
+    "taking",
+    [
+        'UNSTRING S DELIMITED BY ALL " " INTO W WITH POINTER P',
+        "UNSTRING S INTO W WITH POINTER P",
+        'STRING "7 " DELIMITED BY SIZE INTO S WITH POINTER P MOVE S TO W',
+        "MOVE S(P:) TO W ADD 2 TO P",
+    ],
+)
+def test_a_part_of_a_long_field_takes_no_more_steps_than_of_a_short_one(taking):
+    def run(size):
+        data = f'01 S PIC X({size}) VALUE ALL "7 ". 01 W PIC XX. 01 P PIC 9(5) VALUE 1.'
+        return cognir.run(cobol(f"PERFORM 2000 TIMES {taking} END-PERFORM DISPLAY W P.", data))
+
+    short, long = run(5000), run(50_000)
+    assert long.stdout == "7 04001\n"
+    assert long.steps <= 1.05 * short.steps
+
+
 def test_the_clock_and_the_random_numbers_are_given():
     unit = cobol("DISPLAY FUNCTION CURRENT-DATE(1:8) FUNCTION RANDOM.")
     first, again = cognir.run(unit).stdout, cognir.run(unit).stdout
