@@ -1,5 +1,6 @@
 """The cross-reference as rows, and those as a table."""
 
+from functools import cache
 from pathlib import PurePath
 from typing import TypedDict
 
@@ -74,11 +75,12 @@ def symbol_row(analysis: Analysis, entry: References) -> SymbolRow:
 def symbol_table(rows: list[SymbolRow], path: str) -> str:
     """Places are line numbers, with a file's name if it is not `path`."""
 
+    @cache
+    def prefix(file: str) -> str:
+        return "" if file == path else f"{PurePath(file).name}:"
+
     def lines(places: list[Place]) -> str:
-        files = ("" if p["path"] == path else f"{PurePath(p['path']).name}:" for p in places)
-        return ",".join(
-            dict.fromkeys(f"{f}{p['line']}" for f, p in zip(files, places, strict=True))
-        )
+        return ",".join({f"{prefix(place['path'])}{place['line']}": None for place in places})
 
     table = [["name", "kind", "scope", "type", "offset", "size", "line", "references"]]
     for row in rows:
