@@ -33,13 +33,22 @@ def c(lines: int) -> str:
     )
 
 
+def dense_c(lines: int) -> str:
+    """One function, with four times as many tokens a line."""
+    body = "".join(
+        f"  if (a[{n % 97}] > b + {n}) b = (a[i] * {n} + b) % 7, i = b & 63;\n"
+        for n in range(lines)
+    )
+    return f"int dense(int *a, int b, int i) {{\n{body}  return b;\n}}\n"
+
+
 @click.command()
 @click.option("--lines", "sizes", multiple=True, type=int, default=(25_000, 50_000, 100_000))
 def main(sizes: tuple[int, ...]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for ending, generate in (("cbl", cobol), ("c", c)):
+        for name, generate in (("large.cbl", cobol), ("large.c", c), ("dense.c", dense_c)):
             for lines in sizes:
-                file = Path(folder, f"large.{ending}")
+                file = Path(folder, name)
                 file.write_text(generate(lines), "utf-8")
                 cost = measure([*COGNIR, "check", file, "--jobs", 1])
                 print(
