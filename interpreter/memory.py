@@ -5,10 +5,14 @@ access outside a block, or to one that is gone, is always caught.
 """
 
 from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from cognir.interpreter.outcome import Fault, Limit
 from cognir.metamodel.diagnostics import plural
 from cognir.metamodel.symbols import Symbol
+
+Text = TypeVar("Text", bound=bytes | bytearray)
 
 OFFSET_BITS = 32
 OFFSET_MASK = (1 << OFFSET_BITS) - 1
@@ -257,16 +261,21 @@ class Memory:
         self.work(end - start)
         return bytes(block[start : min(end + 1, stop)][: end - start])
 
-    def search(self, address: int, find: Callable[[bytes], int], margin: int = 0) -> int:
-        """What `find` gives for a string: a position, or -1. The string is read only until there is
-        one with `margin` bytes after it, so that working through a long text is not quadratic.
-        """
-        window = _FIRST_WINDOW
-        while True:
-            position = find(text := self.string(address, window))
-            if len(text) < window or 0 <= position < window - margin:
-                return position
-            window *= 4
+    def search(self, address: int, find: Callable[[bytes], int]) -> int:
+        """What `find` gives for a string: a position, or -1. Little is read past that."""
+        text = read_enough(partial(self.string, address), lambda text: 0 <= find(text) < len(text))
+        return find(text)
+
+
+def read_enough(read: Callable[[int], Text], suffices: Callable[[Text], object]) -> Text:
+    """A start of a text that suffices, or all of it. `read` gives up to so many bytes.
+
+    To read all of a long text each time would make working through it quadratic.
+    """
+    window = _FIRST_WINDOW
+    while len(text := read(window)) == window and not suffices(text):
+        window *= 4
+    return text
 
 
 def _find_zero(block: Block, start: int, stop: int) -> int:

@@ -130,7 +130,7 @@ class Place:
     def extent(self, *, in_part: bool = False) -> Extent:
         """The block, start and stop. A caller that handles it only `in_part` counts that work."""
         size, work = self.type.size, self.machine.work
-        measure = self.measure or (constant(size) if in_part else None)
+        measure = self.measure or (constant(size) if in_part and size > _CHEAP_SIZE else None)
         locate = self.locator(0 if measure else None)
 
         def of_fixed_size() -> tuple[Block, int, int]:

@@ -11,6 +11,7 @@ from cognir.interpreter.binary import wrap
 from cognir.interpreter.exact import remainder
 from cognir.interpreter.libc import scanning
 from cognir.interpreter.machine import Machine
+from cognir.interpreter.memory import read_enough
 from cognir.interpreter.outcome import Exit, Fault, Limit
 
 
@@ -86,14 +87,12 @@ class Generator:
 
 
 def _parse(machine: Machine, text: int, end: int, pattern: Any) -> bytes:
-    found = None
+    def is_settled(data: bytes) -> bool:
+        found = pattern.match(data := data.lstrip())
+        return len(data) - (found.end() if found else 0) > len("-infinity")
 
-    def reach(data: bytes) -> int:
-        nonlocal found
-        found = pattern.match(data, start := len(data) - len(data.lstrip()))
-        return found.end() if found else start
-
-    machine.memory.search(text, reach, len("-infinity"))
+    data = read_enough(partial(machine.memory.string, text), is_settled)
+    found = pattern.match(data, len(data) - len(data.lstrip()))
     if end:
         machine.memory.write(end, (text + (found.end() if found else 0)).to_bytes(8, "little"))
     return found[0] if found else b"0"

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from cognir.interpreter.addressing import long_size, part_reader, place_of, size_of
 from cognir.interpreter.decimals import Bytes
+from cognir.interpreter.memory import read_enough
 from cognir.interpreter.thunks import Thunk
 from cognir.interpreter.verbs.operands import Verb, every, optional, phrases, required
 from cognir.metamodel.nodes import Intrinsic
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from cognir.interpreter.compiler import Compiler
 
 _OUTCOMES = ("not_overflow",), ("overflow",)
-_FIRST_WINDOW = 200
 
 
 def _string(compiler: "Compiler", node: Intrinsic) -> Thunk:
@@ -72,13 +72,13 @@ def _rest_reader(
     def enough(offset: int, delimiters: Sequence[tuple[bytes, bool]]) -> Bytes:
         if not delimiters:
             return read(offset, room + 1)
-        window, longest = _FIRST_WINDOW, max(len(mark) for mark, _ in delimiters)
-        while len(text := read(offset, window)) == window:
+
+        def holds_every_part(text: Bytes) -> bool:
             last = next(islice(_finder(*delimiters).finditer(text), len(receivers) - 1, None), None)
-            if last and last.end() + longest < window:
-                break
-            window *= 4
-        return text
+            longest = max(len(mark) for mark, _ in delimiters)
+            return last is not None and last.end() + longest < len(text)
+
+        return read_enough(partial(read, offset), holds_every_part)
 
     return enough
 
