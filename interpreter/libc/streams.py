@@ -33,11 +33,11 @@ class FileStream(Stream):
     def flush(self) -> None:
         """It also makes the file's position this stream's."""
         self.data.turn_to(self)
-        if self.buffer:
-            if self.appends:
-                self.data.seek(0, io.SEEK_END)
+        if self.buffer and self.appends:
+            self.data.append(self.buffer, self)
+        elif self.buffer:
             self.data.write(self.buffer)
-            self.buffer.clear()
+        self.buffer.clear()
 
 
 class Streams(dict[int, Stream]):
@@ -60,15 +60,16 @@ class Streams(dict[int, Stream]):
 
     def put(self, handle: int, data: bytes | bytearray) -> bool:
         stream = self.of_files.get(handle) or self[handle]
-        if stream.writable:
+        if not stream.writable:
+            return False
+        if type(stream) is FileStream:
             self.machine.count_output(len(data))
-            if type(stream) is not FileStream:
-                stream.data.write(data)
-            else:
-                stream.buffer += data
-                if len(stream.buffer) >= _BUFFER:
-                    stream.flush()
-        return stream.writable
+            stream.buffer += data
+            if len(stream.buffer) >= _BUFFER:
+                stream.flush()
+        else:
+            self.machine.write(stream.data, data)
+        return True
 
     def flush(self, handle: int) -> None:
         _ = self[handle]

@@ -31,7 +31,6 @@ class Connection:
     path: str = ""
     records: SequentialFile | KeyedFile | None = None
     is_saved: bool = False
-    appends: bool = False
     is_locked: bool = False
     line: int = 1
 
@@ -53,7 +52,7 @@ class Connections(dict[Symbol | str, Connection]):
     def disconnect(self, connection: Connection) -> None:
         if connection.records and connection.is_saved:
             file = self.machine.files.setdefault(connection.path, StoredFile())
-            if not connection.appends:
+            if connection.mode != "extend" or isinstance(connection.records, KeyedFile):
                 file.truncate(0)
             file.append(connection.records.contents())
         connection.records = None
@@ -111,8 +110,8 @@ class File:
             status = "05"
         if mode == "output" or (status == "05" and connection.is_saved):
             machine.create_file(path)
-        connection.appends = mode == "extend" and not self.is_keyed
-        stored = None if connection.appends else machine.files.get(path)
+        # Of a sequential file that is extended, only the new records are held.
+        stored = None if mode == "extend" and not self.is_keyed else machine.files.get(path)
         data = stored.getvalue() if stored else b""
         machine.work(len(data))
         if self.is_keyed:
