@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -28,8 +29,12 @@ class Pool:
         self.vocabulary, frequency = np.unique(keys, return_counts=True)
         self.rarity = np.log((self.size + 1) / (frequency + 0.5))
         self.is_rare = frequency <= _MOST_WITH_A_RARE_FEATURE
-        self.by_member = self._vectors(members)
-        self.by_feature = self.by_member.T.tocsr()
+        self.by_feature = self._vectors(members).T.tocsr()
+
+    @cached_property
+    def by_member(self) -> sparse.csr_matrix:
+        """A second copy, which only shortlists need."""
+        return self.by_feature.T.tocsr()
 
     def scores(self, queries: Sequence[Features], among: Positions | None = None) -> Scores:
         """Each query's score against every member, or against those `among` them."""
