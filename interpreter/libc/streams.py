@@ -90,7 +90,7 @@ class Streams(dict[int, Stream]):
         if handle:
             self.close(handle)
         if path in machine.files:
-            can_open = kind in (b"r", b"w", b"a") and b"x" not in mode
+            can_open = kind == b"r" or (kind in (b"w", b"a") and b"x" not in mode)
         else:
             can_open = kind in (b"w", b"a") and bool(path)
         if not can_open:

@@ -48,6 +48,8 @@ int main(void) {
     fclose(one);
     show("old name", "new"), show("new name", "other");
 
+    printf("x means nothing to a reader %d\n", !!fopen("other", "rx"));
+
     one = tmpfile();
     fprintf(one, "%d", 42), rewind(one);
     printf("temporary %s\n", fgets(word, sizeof word, one));
